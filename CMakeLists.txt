@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(ricci VERSION 0.1.0 DESCRIPTION "A symbolic expression evaluator over tensor algebras" LANGUAGES CXX)
+
+option(RICCI_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RICCI_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+foreach(folder algebra expr parser backends eval session repl tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    enable_testing()
+    add_subdirectory(${folder})
+  endif()
+endforeach()

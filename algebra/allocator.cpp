@@ -1,0 +1,145 @@
+#include "algebra/allocator.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "algebra/error.hpp"
+
+namespace ricci::core {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t max_cached_blocks = 256;
+// What the Storage and the graph node around a block cost, so that many tiny tensors meet the limit too.
+constexpr std::size_t bookkeeping_bytes = 512;
+
+/// Rounds up by at most 1/32, so that requests of nearly the same size share blocks.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max(cache_line, std::bit_floor(bytes) / 32);
+  return std::max(cache_line, (bytes + step - 1) / step * step);
+}
+
+class HostMemory final : public IMemorySource {
+ public:
+  std::byte* acquire(std::size_t bytes) override {
+    if (bytes < smallest_cached()) {
+      return static_cast<std::byte*>(std::aligned_alloc(cache_line, bytes));
+    }
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) {
+      return nullptr;
+    }
+    madvise(block, bytes, MADV_HUGEPAGE);  // Only advice: ordinary pages work too.
+    return static_cast<std::byte*>(block);
+  }
+
+  void release(std::byte* block, std::size_t bytes) noexcept override {
+    if (bytes < smallest_cached()) {
+      std::free(block);
+    } else {
+      munmap(block, bytes);
+    }
+  }
+
+  [[nodiscard]] Residence residence() const override { return Residence::host; }
+  [[nodiscard]] std::size_t smallest_cached() const override { return std::size_t{128} << 10; }
+  [[nodiscard]] std::string name() const override { return "the machine"; }
+};
+
+}  // namespace
+
+class Allocator::OwnedStorage final : public Storage {
+ public:
+  OwnedStorage(std::shared_ptr<Allocator> owner, std::size_t bytes)
+      : owner_(std::move(owner)),
+        charge_(owner_->budget_, bytes + bookkeeping_bytes, owner_->source_->residence()) {
+    point_at(owner_->take(bytes), bytes);
+  }
+  OwnedStorage(const OwnedStorage&) = delete;
+  OwnedStorage& operator=(const OwnedStorage&) = delete;
+  ~OwnedStorage() override { owner_->give_back({data(), bytes()}); }
+
+  [[nodiscard]] bool on_host() const override { return owner_->source_->residence() == Residence::host; }
+
+ private:
+  std::shared_ptr<Allocator> owner_;
+  Charge charge_;
+};
+
+Allocator::Allocator(std::unique_ptr<IMemorySource> source, BudgetPtr budget)
+    : source_(std::move(source)), budget_(std::move(budget)) {}
+
+Allocator::~Allocator() {
+  shrink_cache(0);
+}
+
+std::shared_ptr<Allocator> Allocator::for_host(BudgetPtr budget) {
+  return std::make_shared<Allocator>(std::make_unique<HostMemory>(), std::move(budget));
+}
+
+Array Allocator::allocate(DType dtype, const Shape& shape) {
+  const std::size_t bytes = size_class(static_cast<std::size_t>(element_count(shape)) * info(dtype).size);
+  return {dtype, Layout::dense(shape), std::make_shared<OwnedStorage>(shared_from_this(), bytes)};
+}
+
+std::size_t Allocator::cached_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return cached_bytes_;
+}
+
+std::byte* Allocator::take(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (bytes >= source_->smallest_cached()) {
+    const auto found =
+        std::find_if(cache_.rbegin(), cache_.rend(), [&](const Block& block) { return block.bytes == bytes; });
+    if (found != cache_.rend()) {
+      std::byte* data = found->data;
+      cache_.erase(std::next(found).base());
+      cached_bytes_ -= bytes;
+      return data;
+    }
+  }
+  // Live and cached bytes together stay within the limit, and within half as much again as the peak.
+  const std::size_t peak = budget_->peak();
+  const std::size_t allowance = peak + peak / 2 - std::min(peak, budget_->live());
+  shrink_cache(std::min(budget_->room(source_->residence()), allowance));
+  std::byte* data = source_->acquire(bytes);
+  if (data == nullptr) {
+    shrink_cache(0);
+    data = source_->acquire(bytes);
+  }
+  if (data == nullptr) {
+    fail(ErrorKind::limit, "out of memory: {} has no room for {} more", source_->name(), format_bytes(bytes));
+  }
+  return data;
+}
+
+void Allocator::give_back(Block block) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (block.bytes < source_->smallest_cached()) {
+    source_->release(block.data, block.bytes);
+    return;
+  }
+  if (cache_.size() == max_cached_blocks) {
+    shrink_cache(cached_bytes_ - 1);
+  }
+  try {
+    cache_.push_back(block);
+    cached_bytes_ += block.bytes;
+  } catch (const std::bad_alloc&) {
+    source_->release(block.data, block.bytes);
+  }
+}
+
+void Allocator::shrink_cache(std::size_t bytes) noexcept {
+  while (cached_bytes_ > bytes) {
+    source_->release(cache_.front().data, cache_.front().bytes);
+    cached_bytes_ -= cache_.front().bytes;
+    cache_.pop_front();
+  }
+}
+
+}  // namespace ricci::core

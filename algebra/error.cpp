@@ -1,0 +1,21 @@
+#include "algebra/error.hpp"
+
+namespace ricci {
+
+void Error::set_position(Position position) {
+  position_ = std::make_shared<const Position>(std::move(position));
+}
+
+std::string Error::report() const {
+  if (!position_) {
+    return fmt::format("error: {}", what());
+  }
+  return fmt::format("{}:{}:{}: error: {}\n{}", position_->file, position_->line, position_->column, what(),
+                     position_->excerpt);
+}
+
+void core::throw_error(ErrorKind kind, fmt::string_view format, fmt::format_args arguments) {
+  throw Error(kind, fmt::vformat(format, arguments));
+}
+
+}  // namespace ricci

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace ricci {
+
+/// A place in source text.
+struct Position {
+  std::string file;
+  std::size_t line = 0;    ///< Counted from 1.
+  std::size_t column = 0;  ///< Counted from 1, in Unicode code points.
+  std::string excerpt;     ///< Two lines: the source line, clipped if long, and a mark under the place.
+};
+
+/// What every failed evaluation throws. `what()` is the message without the position.
+class Error : public std::runtime_error {
+ public:
+  enum class Kind : std::uint8_t {
+    syntax,      ///< The text is not a program.
+    incomplete,  ///< The text ends inside a construct, so more text could make it a program.
+    name,        ///< An unknown name, attribute or key.
+    type,        ///< A value of the wrong kind or dtype, or a call that does not fit its function.
+    shape,       ///< Shapes or axes that do not fit.
+    value,       ///< A value out of range, a failed `assert`, or a call of `error`.
+    file,        ///< A file that cannot be read, written or understood, or that the options forbid.
+    device,      ///< A device that is missing or failed, or tensors on two devices.
+    limit,       ///< A limit on memory, size or depth was passed.
+    cancelled,   ///< A stop was requested.
+  };
+
+  Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+
+  [[nodiscard]] Kind kind() const noexcept { return kind_; }
+
+  /// Where the error arose, or null if it has no place in any source text.
+  [[nodiscard]] const Position* position() const noexcept { return position_.get(); }
+  void set_position(Position position);
+
+  /// `FILE:LINE:COLUMN: error: MESSAGE` and the excerpt, without a final newline.
+  [[nodiscard]] std::string report() const;
+
+ private:
+  Kind kind_;
+  std::shared_ptr<const Position> position_;
+};
+
+/// Thrown when an evaluation's stop token is triggered.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error(Kind::cancelled, "cancelled") {}
+};
+
+}  // namespace ricci

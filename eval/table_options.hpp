@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+namespace ricci::core {
+
+/// What the caller of `load` knows about a text table. The reader finds out the rest.
+struct TableOptions {
+  std::optional<char> delimiter;  ///< A space stands for any run of blanks.
+  std::optional<char> decimal;
+  std::optional<std::size_t> skip_rows;
+};
+
+}  // namespace ricci::core

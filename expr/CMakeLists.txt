@@ -1,0 +1,2 @@
+ricci_add_layer(ricci_expr)
+target_link_libraries(ricci_expr PUBLIC ricci_algebra)

@@ -1,0 +1,18 @@
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
+
+add_library(ricci_test_main OBJECT main.cpp)
+ricci_compile_options(ricci_test_main)
+ricci_expose_folder(ricci_test_main PUBLIC)
+target_link_libraries(ricci_test_main PUBLIC Boost::unit_test_framework)
+
+# One binary for the tests under FOLDERS, which mirror the source's.
+function(ricci_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_executable(${name} ${sources})
+  ricci_compile_options(${name})
+  target_compile_options(${name} PRIVATE -O0)  # Test code builds three times as fast, and does little work.
+  target_link_libraries(${name} PRIVATE ricci_test_main ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name} --report_level=short)
+endfunction()
