@@ -1,0 +1,190 @@
+#include "session/io/file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "algebra/error.hpp"
+#include "session/io/text.hpp"
+
+namespace ricci::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// How much is moved between two looks at the stop token.
+constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
+
+[[noreturn]] void fail_with_errno() {
+  std::string cause = std::generic_category().message(errno);
+  cause.front() = to_lower(cause.front());
+  fail(ErrorKind::file, "{}", cause);
+}
+
+/// Waits until the descriptor is ready for `event`, then gives the bytes that `transfer` moves.
+template <class Transfer>
+std::size_t when_ready(const Descriptor& descriptor, short event, const std::stop_token& stop,
+                       Transfer transfer) {
+  constexpr int patience_ms = 20;
+  while (true) {
+    throw_if_stopped(stop);
+    pollfd request{descriptor.get(), event, 0};
+    if (poll(&request, 1, patience_ms) <= 0) {
+      continue;
+    }
+    if (const ssize_t count = transfer(); count >= 0) {
+      return static_cast<std::size_t>(count);
+    }
+    if (errno != EINTR && errno != EAGAIN) {
+      fail_with_errno();
+    }
+  }
+}
+
+/// The end of a chain of symbolic links, which need not exist. The chain must not be a loop.
+fs::path follow_links(fs::path path) {
+  while (true) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) {
+      return path;
+    }
+    path = path.parent_path() / next;
+  }
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) {
+    ::close(number_);
+  }
+}
+
+bool Descriptor::open(const fs::path& path, int flags, mode_t mode) {
+  // Without O_NONBLOCK a named pipe would wait for its other end, deaf to any stop request.
+  number_ = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, mode);
+  return number_ >= 0;
+}
+
+void Descriptor::close() {
+  if (::close(std::exchange(number_, -1)) != 0) {
+    fail_with_errno();
+  }
+}
+
+InputFile::InputFile(const fs::path& path, std::stop_token stop) : stop_(std::move(stop)) {
+  struct stat status {};
+  if (!descriptor_.open(path, O_RDONLY) || fstat(descriptor_.get(), &status) != 0) {
+    fail_with_errno();
+  }
+  if (S_ISREG(status.st_mode)) {
+    remaining_ = static_cast<std::size_t>(status.st_size);
+  }
+}
+
+std::size_t InputFile::read(std::span<char> buffer) {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const std::size_t count = when_ready(descriptor_, POLLIN, stop_, [&] {
+      return ::read(descriptor_.get(), buffer.data() + filled, std::min(chunk_bytes, buffer.size() - filled));
+    });
+    if (count == 0) {
+      break;
+    }
+    filled += count;
+  }
+  if (remaining_) {
+    *remaining_ -= std::min(*remaining_, filled);
+  }
+  return filled;
+}
+
+std::string InputFile::read_rest(std::size_t max_bytes, Charge& charge) {
+  constexpr std::size_t first_guess = 4096;
+  std::string text;
+  // One byte more than expected, so that the end shows as a short read.
+  std::size_t capacity = std::min(remaining_.value_or(first_guess), max_bytes) + 1;
+  while (text.size() + remaining_.value_or(0) <= max_bytes) {
+    if (text.size() == capacity) {
+      capacity = std::min(2 * capacity, max_bytes) + 1;
+    }
+    charge.resize(capacity);
+    text.reserve(capacity);
+    const std::size_t filled = text.size();
+    const std::size_t wanted = std::min(chunk_bytes, capacity - filled);
+    text.resize(filled + wanted);
+    if (const std::size_t count = read({text.data() + filled, wanted}); count < wanted) {
+      text.resize(filled + count);
+      return text;
+    }
+  }
+  fail(ErrorKind::limit, "it is larger than the limit of {}", format_bytes(max_bytes));
+}
+
+OutputFile::OutputFile(const fs::path& path, std::stop_token stop) : stop_(std::move(stop)) {
+  struct stat status {};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  // A rename would replace even a file that is protected from writing.
+  if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT) {
+    fail_with_errno();
+  }
+  if (exists && !S_ISREG(status.st_mode)) {
+    if (!descriptor_.open(path, O_WRONLY)) {
+      fail_with_errno();
+    }
+    return;
+  }
+  if (exists) {
+    old_mode_ = status.st_mode & ACCESSPERMS;
+  }
+  target_ = follow_links(path);
+  create_temporary(old_mode_.value_or(DEFFILEMODE));
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) {
+    unlink(temporary_.c_str());
+  }
+}
+
+void OutputFile::create_temporary(mode_t mode) {
+  for (unsigned attempt = 0;; ++attempt) {
+    fs::path candidate = target_.parent_path() / fmt::format(".ricci-{}-{}.tmp", getpid(), attempt);
+    if (descriptor_.open(candidate, O_WRONLY | O_CREAT | O_EXCL, mode)) {
+      temporary_ = std::move(candidate);
+      return;
+    }
+    if (errno != EEXIST) {
+      fail_with_errno();
+    }
+  }
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(when_ready(descriptor_, POLLOUT, stop_, [&] {
+      return ::write(descriptor_.get(), bytes.data(), std::min(chunk_bytes, bytes.size()));
+    }));
+  }
+}
+
+void OutputFile::commit() {
+  throw_if_stopped(stop_);
+  if (old_mode_) {
+    fchmod(descriptor_.get(), *old_mode_);  // Restores what the umask took, where the file system has modes.
+  }
+  descriptor_.close();
+  if (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) {
+    fail_with_errno();
+  }
+  temporary_.clear();
+}
+
+}  // namespace ricci::core

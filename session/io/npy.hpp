@@ -1,0 +1,14 @@
+#pragma once
+
+#include "algebra/allocator.hpp"
+#include "session/io/file.hpp"
+
+namespace ricci::core {
+
+/// Reads NumPy's format, versions 1 to 3. A file in Fortran order gives a strided array.
+Array read_npy(InputFile& file, Allocator& allocator);
+
+/// Writes a dense host array as version 1.
+void write_npy(OutputFile& file, const Array& array);
+
+}  // namespace ricci::core
