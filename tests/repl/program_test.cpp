@@ -1,0 +1,230 @@
+#include <sys/stat.h>
+
+#include <boost/test/unit_test.hpp>
+#include <fstream>
+
+#include "tests/repl/process.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace ricci::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void check_holds(const std::string& text, const std::string& part) {
+  BOOST_TEST(text.find(part) != std::string::npos, '"' << text << "\" lacks \"" << part << '"');
+}
+
+struct Program {
+  [[nodiscard]] int run(const Words& arguments, const Streams& streams = {}) const {
+    return Process(arguments, folder.path(), streams).wait();
+  }
+
+  [[nodiscard]] std::string output() const { return folder.read("stdout"); }
+  [[nodiscard]] std::string errors() const { return folder.read("stderr"); }
+
+  [[nodiscard]] std::string printed(const Words& arguments, const Streams& streams = {}) const {
+    const int status = run(arguments, streams);
+    BOOST_TEST(status == 0, "status " << status << ": " << errors());
+    return output();
+  }
+
+  void refuses(const Words& arguments, int status, const std::string& part,
+               const Streams& streams = {}) const {
+    BOOST_TEST_CONTEXT(part) {
+      BOOST_TEST(run(arguments, streams) == status);
+      check_holds(errors(), part);
+    }
+  }
+
+  void make_pipe(const char* name) const { BOOST_REQUIRE(mkfifo((folder / name).c_str(), S_IRWXU) == 0); }
+
+  TemporaryFolder folder;
+};
+
+struct Prompt : Program {
+  explicit Prompt(const Words& arguments = {}) : process(arguments, folder.path(), terminal.streams()) {
+    terminal.read_through(">>> ");
+  }
+
+  /// What follows the echo of `line`, through the next prompt.
+  std::string enter(const std::string& line, const std::string& prompt = ">>> ") {
+    terminal.type(line + '\n');
+    terminal.read_through(line + '\n');
+    return terminal.read_through(prompt);
+  }
+
+  Terminal terminal;
+  Process process;
+};
+
+constexpr const char* control_c = "\3";
+constexpr const char* control_d = "\4";
+constexpr const char* endless_loop = "while True {}";
+constexpr const char* endless_kernel = "x = arange(3e6); print(sum(sin(x[:, None] * x)))";
+
+BOOST_FIXTURE_TEST_SUITE(program, Program)
+
+BOOST_AUTO_TEST_CASE(an_expression_prints_its_last_value) {
+  BOOST_TEST(printed({"-e", "1 + 1"}) == "2\n");
+  BOOST_TEST(printed({"-e", "-3^2"}) == "-9\n");
+  BOOST_TEST(printed({"-e", "print(1); 'a'"}) == "1\na\n");
+  BOOST_TEST(printed({"-e", "None"}) == "");
+  BOOST_TEST(printed({"-e", ""}) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_script_prints_only_what_it_prints) {
+  folder.write("code/lib.ric", "twice(x) = 2 * x");
+  folder.write("code/main.ric", "import 'lib.ric'\nprint(twice(4))\n5");
+  BOOST_TEST(printed({"code/main.ric"}) == "8\n");
+  refuses({"absent.ric"}, 1, "absent.ric");
+}
+
+BOOST_AUTO_TEST_CASE(words_after_the_program_are_its_arguments) {
+  folder.write("main.ric", "print(args)");
+  BOOST_TEST(printed({"main.ric"}) == "()\n");
+  BOOST_TEST(printed({"main.ric", "--help", "-e", "", "--", "[a,b]"}) ==
+             "('--help', '-e', '', '--', '[a,b]')\n");
+  BOOST_TEST(printed({"-e", "args", "-5", "--json"}) == "('-5', '--json')\n");
+  BOOST_TEST(printed({"-e", "args", "--", "--json"}) == "('--json',)\n");
+  BOOST_TEST(printed({"-", "a"}, {.input = "main.ric"}) == "('a',)\n");
+}
+
+BOOST_AUTO_TEST_CASE(standard_input_is_a_script) {
+  folder.write("main.ric", "print(1)\nunknown_thing");
+  refuses({}, 1, "<stdin>:2:1: error: ", {.input = "main.ric"});
+  refuses({}, 3, "64 MiB", {.input = "/dev/zero"});
+  BOOST_TEST(printed({}) == "");
+}
+
+BOOST_AUTO_TEST_CASE(inputs_and_outputs_work_in_the_sandbox) {
+  folder.write("in.csv", "1,2\n3,4\n");
+  BOOST_TEST(printed({"--sandbox", "-i", "A=in.csv", "-D", "k=[1,10]", "-D", "B=A*k", "-e", "B", "-o",
+                      "out.csv"}) == "");
+  BOOST_TEST(folder.read("out.csv") == "1,20\n3,40\n");
+  BOOST_TEST(run({"--sandbox", "-e", "load('in.csv')"}) == 1);
+  refuses({"-D", "k=1 +* 2", "-e", "k"}, 1, "<-D k>:1:");
+  refuses({"-i", "A=absent.npy", "-e", "A"}, 1, "absent.npy");
+}
+
+BOOST_AUTO_TEST_CASE(json_holds_the_value_or_the_error) {
+  const auto compact = [](std::string text) {
+    std::erase(text, ' ');
+    return text;
+  };
+  BOOST_TEST(compact(printed({"--json", "-e", "[1, 2]"})) == "[1,2]\n");
+  BOOST_TEST(run({"--json", "-e", "\nerror('a\"b')"}) == 1);
+  check_holds(compact(output()), R"({"kind":"value","message":"a\"b","file":"<expr>","line":2,"column":)");
+  BOOST_TEST(errors() == "");
+  BOOST_TEST(run({"--json", "absent.ric"}) == 1);
+  check_holds(compact(output()), R"("file":null,"line":null,"column":null})");
+}
+
+BOOST_AUTO_TEST_CASE(check_runs_nothing) {
+  BOOST_TEST(printed({"--check", "-i", "A=absent.npy", "-D", "k=print(1)", "-e", "print(A, k, args)"}) == "");
+  refuses({"--check", "-e", "if False { unknown_thing }"}, 1, "unknown_thing");
+}
+
+BOOST_AUTO_TEST_CASE(wrong_usage_is_status_2) {
+  for (const Words& words : std::vector<Words>{{"--threads", "0"},
+                                               {"--threads", "1.5"},
+                                               {"--threads", "-1"},
+                                               {"--timeout", "-1"},
+                                               {"--timeout", "nan"},
+                                               {"--timeout", "0"},
+                                               {"--max-memory", "12X"},
+                                               {"--max-memory", "-1G"},
+                                               {"--max-memory", "G"},
+                                               {"-D", "x"},
+                                               {"-D", "1x=2"},
+                                               {"--frobnicate"},
+                                               {"-e"},
+                                               {"-e", "1", "-e", "2"},
+                                               {"--check", "-o", "x.npy"}}) {
+    refuses(words, 2, words.front());
+  }
+  refuses({"-i", "x.npy"}, 2, "NAME=FILE");
+  check_holds(printed({"--help"}), "--max-memory SIZE");
+  check_holds(printed({"--version"}), "ricci ");
+}
+
+BOOST_AUTO_TEST_CASE(limits_are_status_3) {
+  refuses({"--max-memory", "1.5mib", "-e", "realize(sin(arange(1e7)))"}, 3, "1.5 MiB");
+  for (const char* source : {endless_loop, endless_kernel}) {
+    refuses({"--timeout", "0.2", "-e", source}, 3, "time limit of 0.2 s");
+  }
+  BOOST_TEST(printed({"--timeout", "1e300", "--max-memory", "2G", "--threads", "3", "-e", "1"}) == "1\n");
+}
+
+BOOST_AUTO_TEST_CASE(control_c_is_status_130) {
+  for (const std::string source : {endless_loop, endless_kernel}) {
+    folder.write("stdout", "");
+    Process process({"-e", "print('ready'); " + source}, folder.path(), {});
+    wait_until([&] { return output() == "ready\n"; }, "the program to start");
+    process.interrupt();
+    BOOST_TEST(process.wait() == 130);
+    check_holds(errors(), "error: interrupted");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_silent_or_full_pipe_does_not_outlast_the_time_limit) {
+  make_pipe("pipe");
+  const std::fstream both_ends(folder / "pipe");
+  refuses({"--timeout", "0.1"}, 3, "time limit", {.input = "pipe"});
+  refuses({"--timeout", "0.1", "pipe"}, 3, "time limit");
+  refuses({"--timeout", "0.1", "-e", "while True { print('a line of text') }"}, 3, "time limit",
+          {.output = "pipe"});
+}
+
+BOOST_AUTO_TEST_CASE(a_closed_pipe_ends_the_program_quietly) {
+  make_pipe("pipe");
+  Process process({"-e", "while True { print(1) }"}, folder.path(), {.output = "pipe"});
+  BOOST_TEST(std::ifstream(folder / "pipe").get() == '1');
+  BOOST_TEST(process.wait() == -SIGPIPE);
+  BOOST_TEST(errors() == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_write_is_an_error) {
+  refuses({"-e", "1"}, 1, "standard output", {.output = "/dev/full"});
+  refuses({"-e", "print(1); None"}, 1, "standard output", {.output = "/dev/full"});
+  refuses({"--json", "-e", "1"}, 1, "standard output", {.output = "/dev/full"});
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(prompt, Prompt)
+
+BOOST_AUTO_TEST_CASE(values_are_shown_and_errors_survived) {
+  BOOST_TEST(enter("x = 20; None") == ">>> ");
+  BOOST_TEST(enter("'a'") == "'a'\n>>> ");
+  check_holds(enter("unknown_thing"), "<input>:1:1: error: ");
+  BOOST_TEST(enter("(x +", "... ") == "... ");
+  BOOST_TEST(enter("1)") == "21\n>>> ");
+  folder.write("cut.ric", "(1 +");
+  check_holds(enter("import 'cut.ric'"), "cut.ric:");
+  terminal.type(control_d);
+  BOOST_TEST(process.wait() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(control_c_stops_the_work_or_clears_the_input) {
+  enter(std::string("x = 7; print('ready'); ") + endless_loop, "ready\n");
+  terminal.type(control_c);
+  check_holds(terminal.read_through(">>> "), "interrupted");
+  enter("(x +", "... ");
+  terminal.type(std::string("half a line") + control_c);
+  terminal.read_through(">>> ");
+  BOOST_TEST(enter("x") == "7\n>>> ");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(the_prompt_gives_each_input_the_time_limit) {
+  Prompt prompt({"--timeout", "0.5", "-D", "x=7"});
+  const std::string stopped = prompt.enter(endless_loop);
+  check_holds(stopped, "<input>:1:");
+  check_holds(stopped, "time limit");
+  BOOST_TEST(prompt.enter("x") == "7\n>>> ");
+}
+
+}  // namespace
+}  // namespace ricci::test
