@@ -93,8 +93,8 @@ std::size_t Allocator::cached_bytes() const {
 std::byte* Allocator::take(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   if (bytes >= source_->smallest_cached()) {
-    const auto found =
-        std::find_if(cache_.rbegin(), cache_.rend(), [&](const Block& block) { return block.bytes == bytes; });
+    const auto found = std::find_if(cache_.rbegin(), cache_.rend(),
+                                    [&](const Block& block) { return block.bytes == bytes; });
     if (found != cache_.rend()) {
       std::byte* data = found->data;
       cache_.erase(std::next(found).base());

@@ -65,7 +65,9 @@ Charge::Charge(BudgetPtr budget, std::size_t bytes, Residence residence)
 }
 
 Charge::Charge(Charge&& other) noexcept
-    : budget_(std::move(other.budget_)), bytes_(std::exchange(other.bytes_, 0)), residence_(other.residence_) {}
+    : budget_(std::move(other.budget_)),
+      bytes_(std::exchange(other.bytes_, 0)),
+      residence_(other.residence_) {}
 
 Charge& Charge::operator=(Charge&& other) noexcept {
   std::swap(budget_, other.budget_);

@@ -139,8 +139,13 @@ class Program {
   [[nodiscard]] SyntaxNode& root() { return *root_; }
   void set_root(SyntaxNode* root) { root_ = root; }
 
+  /// Where its imports are looked for; empty for the working directory.
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+  void set_folder(std::string folder) { folder_ = std::move(folder); }
+
  private:
   SourcePtr source_;
+  std::string folder_;
   std::deque<SyntaxNode> nodes_;
   SyntaxNode* root_ = nullptr;
   Charge charge_;

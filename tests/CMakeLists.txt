@@ -16,3 +16,10 @@ function(ricci_add_tests name)
   target_link_libraries(${name} PRIVATE ricci_test_main ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name} --report_level=short)
 endfunction()
+
+ricci_add_tests(core_tests FOLDERS algebra expr parser backends/cpu LIBRARIES ricci_session)
+ricci_add_tests(language_tests FOLDERS eval session LIBRARIES ricci_session)
+ricci_add_tests(program_tests FOLDERS repl)
+target_compile_definitions(program_tests PRIVATE RICCI_PROGRAM="$<TARGET_FILE:ricci_program>"
+                                                 RICCI_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+add_dependencies(program_tests ricci_program)

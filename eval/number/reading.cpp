@@ -12,8 +12,9 @@ namespace ricci::core {
 namespace {
 
 bool is_digit(char character, int base) {
-  int digit = 0;
-  return std::from_chars(&character, &character + 1, digit, base).ec == std::errc();
+  const char lower = static_cast<char>(character | ('a' - 'A'));
+  return (character >= '0' && character <= '9' && character - '0' < base) ||
+         (lower >= 'a' && lower <= 'z' && lower - 'a' + 10 < base);
 }
 
 /// Removes the blanks around the text and its sign, and says whether that was a minus.

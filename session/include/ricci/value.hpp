@@ -13,7 +13,7 @@ class Value {
  public:
   [[nodiscard]] bool is_none() const;
 
-  /// A copy of a tensor, or a plain number as rank 0. Throws Error for any other value.
+  /// A copy of `array(value)`: a plain number has rank 0. Throws Error if the value is not numeric.
   [[nodiscard]] Tensor tensor() const;
 
   /// The text of `str(value)`, which is what `print` shows.

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "algebra/array.hpp"
+#include "algebra/ialgebra.hpp"
+
+namespace ricci::core {
+
+/// A matrix as BLAS takes it: row-major, or the transpose of that, with `leading` elements between rows.
+struct BlasMatrix {
+  bool transposed = false;
+  std::int64_t leading = 0;
+
+  /// Of the last two axes, if their strides allow.
+  static std::optional<BlasMatrix> of(const Layout& layout);
+};
+
+/// An algebra over Arrays. It turns every primitive into the few things that a device has to do.
+class ArrayAlgebra : public IAlgebra<Array> {
+ public:
+  Array constant(const Scalar& value, const Shape& shape, const std::stop_token& stop) final;
+  Array apply(const Primitive& primitive, const TensorType& result, std::span<const Array> operands,
+              const std::stop_token& stop) final;
+  Array run(const Kernel& kernel, std::span<const Array> inputs, const std::stop_token& stop) final;
+
+  /// Dense, with its elements not initialised.
+  virtual Array allocate(const TensorType& type) = 0;
+
+  /// Runs a kernel into `output`, which may be strided. It shares no element with an input, unless that input
+  /// has exactly its layout and nothing is reduced.
+  void run_into(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
+                const std::stop_token& stop);
+
+  void fill(const Scalar& value, const Array& target, const std::stop_token& stop);
+  void copy_into(const Array& source, const Array& target, const std::stop_token& stop);
+  Array copy(const Array& source, const std::stop_token& stop);
+
+  /// The array itself if it is dense, else a copy.
+  Array dense(const Array& source, const std::stop_token& stop);
+
+  /// `target[i, j, ...] = values`, the inverse of Gather; of repeated indices the last wins. Indices and
+  /// values are dense and not empty. It cannot be stopped, since the target would be left half written.
+  virtual void scatter(const Array& target, std::span<const Array> indices, const Array& values) = 0;
+
+  // Between this algebra and the host's memory. Both give dense arrays, and may share elements with the
+  // source.
+  virtual Array to_host(const Array& array, const std::stop_token& stop) = 0;
+  virtual Array from_host(const Array& array, const std::stop_token& stop) = 0;
+
+  /// Waits until all the work handed over so far is done.
+  virtual void synchronize(const std::stop_token& stop) = 0;
+
+ private:
+  // No array given to these is empty, and the outputs of the last two are dense.
+  virtual void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
+                      const std::stop_token& stop) = 0;
+
+  /// Each operand has a BlasMatrix.
+  virtual void matmul(const Array& left, const Array& right, const Array& output,
+                      const std::stop_token& stop) = 0;
+
+  /// The indices are dense.
+  virtual void gather(const Array& source, std::span<const Array> indices, const Array& output,
+                      const std::stop_token& stop) = 0;
+
+  Array blas_operand(const Array& matrices, const std::stop_token& stop);
+  Array gathered(std::span<const Array> operands, const TensorType& result, const std::stop_token& stop);
+  Array concatenated(std::span<const Array> operands, std::size_t axis, const TensorType& result,
+                     const std::stop_token& stop);
+};
+
+/// The algebra of the host's own memory, which also folds constants for every device.
+class HostAlgebra : public ArrayAlgebra {
+ public:
+  /// One element of a Map, with the bits that a kernel would give.
+  virtual Scalar fold(Op op, std::span<const Scalar> operands) = 0;
+};
+
+}  // namespace ricci::core

@@ -1,0 +1,66 @@
+#include "backends/cpu/cpu_algebra.hpp"
+
+#include "backends/cpu/gather.hpp"
+#include "backends/cpu/launch.hpp"
+#include "backends/cpu/loops.hpp"
+#include "backends/cpu/matmul.hpp"
+
+namespace ricci::core {
+namespace {
+
+class CpuAlgebra final : public HostAlgebra {
+ public:
+  CpuAlgebra(std::shared_ptr<Allocator> allocator, unsigned threads)
+      : allocator_(std::move(allocator)), pool_(threads) {}
+
+  Array allocate(const TensorType& type) override { return allocator_->allocate(type.dtype, type.shape); }
+
+  void scatter(const Array& target, std::span<const Array> indices, const Array& values) override {
+    cpu::scatter_blocks(target, indices, values);
+  }
+
+  Array to_host(const Array& array, const std::stop_token& stop) override { return dense(array, stop); }
+  Array from_host(const Array& array, const std::stop_token& stop) override { return dense(array, stop); }
+
+  /// Every call has finished its work when it returns.
+  void synchronize(const std::stop_token& /*stop*/) override {}
+
+  Scalar fold(Op op, std::span<const Scalar> operands) override {
+    std::array<const void*, max_arity> elements{};
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      elements[index] = operands[index].data();
+    }
+    const DType dtype = operands.back().dtype();
+    return visit_dtype(result_dtype(op, dtype), [&]<class T>(T result) {
+      cpu::loops_for(dtype).map(op)(elements[0], elements[1], elements[2], &result, 1);
+      return Scalar::of(result);
+    });
+  }
+
+ private:
+  void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
+              const std::stop_token& stop) override {
+    cpu::launch_tiles(kernel, inputs, output, pool_, stop);
+  }
+
+  void matmul(const Array& left, const Array& right, const Array& output,
+              const std::stop_token& stop) override {
+    cpu::blocked_matmul(left, right, output, pool_, stop);
+  }
+
+  void gather(const Array& source, std::span<const Array> indices, const Array& output,
+              const std::stop_token& stop) override {
+    cpu::gather_blocks(source, indices, output, pool_, stop);
+  }
+
+  std::shared_ptr<Allocator> allocator_;
+  cpu::ThreadPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<HostAlgebra> make_cpu_algebra(std::shared_ptr<Allocator> allocator, unsigned threads) {
+  return std::make_unique<CpuAlgebra>(std::move(allocator), threads);
+}
+
+}  // namespace ricci::core

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "algebra/allocator.hpp"
+#include "algebra/array_algebra.hpp"
+
+namespace ricci::core {
+
+/// Kernels as SIMD tiles on `threads` TBB threads (0 for one on each core), and products through OpenBLAS.
+std::unique_ptr<HostAlgebra> make_cpu_algebra(std::shared_ptr<Allocator> allocator, unsigned threads);
+
+}  // namespace ricci::core

@@ -1,0 +1,189 @@
+#include "backends/cpu/loops.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "algebra/scalar.hpp"
+#include "algebra/scalar_ops.hpp"
+
+// Highway compiles the rest of this file once for AVX-512, once for AVX2 and once for any CPU.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#define HWY_TARGET_INCLUDE "backends/cpu/loops.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include "backends/cpu/fold-inl.hpp"
+#include "backends/cpu/vector_math-inl.hpp"
+
+// Sound because an output is either exactly one of the operands or apart from them all.
+#if HWY_COMPILER_CLANG
+#define RICCI_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define RICCI_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace ricci::core::cpu::HWY_NAMESPACE {
+namespace {
+
+template <Op op, class T>
+using Result = std::conditional_t<result_dtype(op, DType::float64) == DType::bool_, bool, T>;
+
+template <class T>
+HWY_INLINE T element(const void* elements, std::size_t index) {
+  return static_cast<T>(static_cast<const Lane<T>*>(elements)[index]);
+}
+
+template <Op op, class T, Uniform uniform>
+void map_loop(const void* x, const void* y, const void* z, void* results, std::size_t count) {
+  constexpr auto definition = scalar::definition<op>;
+  auto* out = static_cast<Lane<Result<op, T>>*>(results);
+  const T fixed = uniform == Uniform::neither ? T{} : element<T>(uniform == Uniform::first ? x : y, 0);
+  RICCI_INDEPENDENT
+  for (std::size_t index = 0; index < count; ++index) {
+    if constexpr (info(op).arity == 1) {
+      out[index] = definition(element<T>(x, index));
+    } else if constexpr (info(op).arity == 2) {
+      out[index] = definition(uniform == Uniform::first ? fixed : element<T>(x, index),
+                              uniform == Uniform::second ? fixed : element<T>(y, index));
+    } else {
+      out[index] = definition(element<bool>(x, index), element<T>(y, index), element<T>(z, index));
+    }
+  }
+}
+
+/// At most one vector. A short one is padded, so that every element takes the same code.
+template <Op op, class T, class Vector>
+HWY_INLINE void sleef_vector(const T* x, const T* y, T* out, std::size_t count) {
+  Vector first{};
+  std::memcpy(&first, x, count * sizeof(T));
+  Vector result{};
+  if constexpr (info(op).arity == 1) {
+    result = Sleef<op>::call(first);
+  } else {
+    Vector second{};
+    std::memcpy(&second, y, count * sizeof(T));
+    result = Sleef<op>::call(first, second);
+  }
+  std::memcpy(out, &result, count * sizeof(T));
+  if constexpr (trusted_up_to<op, T>() < std::numeric_limits<T>::infinity()) {
+    std::array<T, sizeof(Vector) / sizeof(T)> arguments;
+    std::memcpy(arguments.data(), &first, sizeof(Vector));
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (std::abs(arguments[lane]) > trusted_up_to<op, T>()) {
+        out[lane] = scalar::definition<op>(arguments[lane]);
+      }
+    }
+  }
+}
+
+template <Op op, class T>
+void sleef_loop(const void* first, const void* second, const void* /*unused*/, void* results,
+                std::size_t count) {
+  using Vector = std::conditional_t<std::same_as<T, float>, Floats, Doubles>;
+  constexpr std::size_t lanes = sizeof(Vector) / sizeof(T);
+  const auto* x = static_cast<const T*>(first);
+  const auto* y = static_cast<const T*>(info(op).arity == 1 ? first : second);
+  auto* out = static_cast<T*>(results);
+  std::size_t done = 0;
+  for (; done + lanes <= count; done += lanes) {
+    sleef_vector<op, T, Vector>(x + done, y + done, out + done, lanes);
+  }
+  if (done < count) {
+    sleef_vector<op, T, Vector>(x + done, y + done, out + done, count - done);
+  }
+}
+
+template <class From, class To>
+void cast_loop(const void* x, const void* /*unused*/, const void* /*unused*/, void* results,
+               std::size_t count) {
+  auto* out = static_cast<Lane<To>*>(results);
+  RICCI_INDEPENDENT
+  for (std::size_t index = 0; index < count; ++index) {
+    out[index] = convert<To>(element<From>(x, index));
+  }
+}
+
+template <class T>
+void splat_loop(const void* x, const void* /*unused*/, const void* /*unused*/, void* results,
+                std::size_t count) {
+  const Lane<T> value = element<T>(x, 0);
+  auto* out = static_cast<Lane<T>*>(results);
+  for (std::size_t index = 0; index < count; ++index) {
+    out[index] = value;
+  }
+}
+
+template <Op op, class T>
+constexpr void add_loops(DTypeLoops& loops) {
+  constexpr auto row = static_cast<std::size_t>(op);
+  if constexpr (op == Op::cast || !computes_in(op, dtype_of<T>())) {
+    return;
+  } else if constexpr (std::floating_point<T> && requires { Sleef<op>::defined; }) {
+    loops.maps[row] = {&sleef_loop<op, T>};
+  } else if constexpr (info(op).arity == 2 && info(op).cost <= info(Op::divide).cost) {
+    loops.maps[row] = {&map_loop<op, T, Uniform::neither>, &map_loop<op, T, Uniform::first>,
+                       &map_loop<op, T, Uniform::second>};
+  } else {
+    loops.maps[row] = {&map_loop<op, T, Uniform::neither>};
+  }
+  if constexpr (op == Op::add || op == Op::multiply || op == Op::minimum || op == Op::maximum) {
+    loops.folds[row] = &fold_loop<op, T>;
+  }
+}
+
+template <class T, std::size_t... ops, class... Targets>
+constexpr DTypeLoops loops_of(std::index_sequence<ops...> /*rows*/, std::tuple<Targets...> /*types*/) {
+  DTypeLoops loops{.casts = {&cast_loop<T, Targets>...}, .splat = &splat_loop<T>};
+  (add_loops<static_cast<Op>(ops), T>(loops), ...);
+  return loops;
+}
+
+template <class... Types>
+constexpr std::array<DTypeLoops, dtype_count> loops_of_each(std::tuple<Types...> types) {
+  return {loops_of<Types>(std::make_index_sequence<op_table.size()>(), types)...};
+}
+
+}  // namespace
+
+const DTypeLoops* all_loops() {
+  static constexpr auto table = loops_of_each(ElementTypes());
+  return table.data();
+}
+
+}  // namespace ricci::core::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ricci::core::cpu {
+
+namespace {
+
+/// Highway's own dispatch is in libhwy, whose loading calibrates a timer for 4 ms. Only its headers are used.
+const DTypeLoops* widest_loops() {
+#if HWY_TARGETS & HWY_AVX3
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
+    return N_AVX3::all_loops();
+  }
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    return N_AVX2::all_loops();
+  }
+#endif
+  return HWY_STATIC_DISPATCH(all_loops)();
+}
+
+}  // namespace
+
+const DTypeLoops& loops_for(DType dtype) {
+  static const DTypeLoops* const loops = widest_loops();
+  return loops[static_cast<std::size_t>(dtype)];
+}
+
+}  // namespace ricci::core::cpu
+#endif

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "algebra/op.hpp"
+
+namespace ricci::core::cpu {
+
+/// `out[i] = op(x[i], y[i], z[i])` for i below `count`. `out` is one of the operands or apart from them all.
+using MapLoop = void (*)(const void* x, const void* y, const void* z, void* out, std::size_t count);
+
+/// Reduces each of `runs` adjacent runs of `length` elements to one.
+using FoldLoop = void (*)(const void* elements, void* out, std::size_t runs, std::size_t length);
+
+/// Which operand of a binary loop is a single element.
+enum class Uniform : std::uint8_t { neither, first, second };
+
+/// The loops for one dtype of operands, compiled for one instruction set. Null where there is none.
+struct DTypeLoops {
+  std::array<std::array<MapLoop, 3>, op_table.size()> maps{};
+  std::array<FoldLoop, op_table.size()> folds{};
+  std::array<MapLoop, dtype_count> casts{};
+  MapLoop splat = nullptr;  ///< `out[i] = x[0]`
+
+  [[nodiscard]] MapLoop map(Op op, Uniform uniform = Uniform::neither) const {
+    return maps[static_cast<std::size_t>(op)][static_cast<std::size_t>(uniform)];
+  }
+  [[nodiscard]] FoldLoop fold(Op op) const { return folds[static_cast<std::size_t>(op)]; }
+  [[nodiscard]] MapLoop cast(DType to) const { return casts[static_cast<std::size_t>(to)]; }
+};
+
+/// For the widest instruction set that this CPU has.
+const DTypeLoops& loops_for(DType dtype);
+
+}  // namespace ricci::core::cpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+
+namespace ricci::core::cpu {
+
+/// A TBB arena, started by the first job that is worth sharing.
+class ThreadPool {
+ public:
+  /// Zero threads means one for each core.
+  explicit ThreadPool(unsigned threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  /// Calls `job(begin, end)` on ranges that cover [0, count), each item costing about `item_cost` additions.
+  /// A job should return early once a stop is requested: this then throws Cancelled.
+  template <class Job>
+  void for_ranges(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop, const Job& job) {
+    share(count, item_cost, stop, std::cref(job));
+  }
+
+ private:
+  struct Arena;
+
+  void share(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
+             const std::function<void(std::int64_t, std::int64_t)>& job);
+
+  unsigned threads_;
+  std::once_flag started_;
+  std::unique_ptr<Arena> arena_;
+};
+
+}  // namespace ricci::core::cpu

@@ -1,0 +1,113 @@
+// SLEEF's functions for one instruction set. Highway includes this once for each, hence the toggling guard.
+#if defined(RICCI_VECTOR_MATH_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef RICCI_VECTOR_MATH_INL
+#undef RICCI_VECTOR_MATH_INL
+#else
+#define RICCI_VECTOR_MATH_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <limits>
+
+#include "algebra/op.hpp"
+
+// Only the `finz` and `cinz` variants give bits that depend neither on the width nor on neighbouring lanes.
+// sleef.h declares the vector ones only under -mavx2 and the like, so they are declared here.
+#undef RICCI_SLEEF_BYTES
+#undef RICCI_SLEEF_F32
+#undef RICCI_SLEEF_F64
+#if HWY_TARGET == HWY_AVX3
+#define RICCI_SLEEF_BYTES 64
+#define RICCI_SLEEF_F32(name, ulps) Sleef_finz_##name##f16_##ulps##avx512f
+#define RICCI_SLEEF_F64(name, ulps) Sleef_finz_##name##d8_##ulps##avx512f
+#elif HWY_TARGET == HWY_AVX2
+#define RICCI_SLEEF_BYTES 32
+#define RICCI_SLEEF_F32(name, ulps) Sleef_finz_##name##f8_##ulps##avx2
+#define RICCI_SLEEF_F64(name, ulps) Sleef_finz_##name##d4_##ulps##avx2
+#else
+#define RICCI_SLEEF_F32(name, ulps) Sleef_cinz_##name##f1_##ulps##purec
+#define RICCI_SLEEF_F64(name, ulps) Sleef_cinz_##name##d1_##ulps##purec
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace ricci::core::cpu::HWY_NAMESPACE {
+
+#ifdef RICCI_SLEEF_BYTES
+using Floats = float __attribute__((vector_size(RICCI_SLEEF_BYTES)));
+using Doubles = double __attribute__((vector_size(RICCI_SLEEF_BYTES)));
+#else
+using Floats = float;
+using Doubles = double;
+#endif
+
+/// `call` for Floats and Doubles, where SLEEF computes the operation.
+template <Op>
+struct Sleef {};
+
+/// The size of argument past which SLEEF overflows though the result does not. Such lanes go to libm.
+template <Op op, class T>
+constexpr T trusted_up_to() {
+  constexpr bool single = sizeof(T) == sizeof(float);
+  switch (op) {
+    case Op::sinh:
+    case Op::cosh:
+      return single ? 88 : 709;
+    case Op::arcsinh:
+    case Op::arccosh:
+      return static_cast<T>(single ? 1e18 : 1e153);
+    case Op::log1p:
+      return static_cast<T>(single ? 1e37 : 1e306);
+    default:
+      return std::numeric_limits<T>::infinity();
+  }
+}
+
+// clang-format off
+#define RICCI_SLEEF(op, name, ulps, float_parameters, double_parameters)                                    \
+  extern "C" Floats RICCI_SLEEF_F32(name, ulps) float_parameters;                                           \
+  extern "C" Doubles RICCI_SLEEF_F64(name, ulps) double_parameters;                                         \
+  template <>                                                                                               \
+  struct Sleef<Op::op> {                                                                                    \
+    template <class... More> static Floats call(Floats x, More... y) { return RICCI_SLEEF_F32(name, ulps)(x, y...); }    \
+    template <class... More> static Doubles call(Doubles x, More... y) { return RICCI_SLEEF_F64(name, ulps)(x, y...); }  \
+    static constexpr bool defined = true;                                                                   \
+  }
+#define RICCI_UNARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats), (Doubles))
+#define RICCI_BINARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats, Floats), (Doubles, Doubles))
+// clang-format on
+
+RICCI_UNARY(cbrt, cbrt, u10);
+RICCI_UNARY(exp, exp, u10);
+RICCI_UNARY(exp2, exp2, u10);
+RICCI_UNARY(expm1, expm1, u10);
+RICCI_UNARY(log, log, u10);
+RICCI_UNARY(log2, log2, u10);
+RICCI_UNARY(log10, log10, u10);
+RICCI_UNARY(log1p, log1p, u10);
+RICCI_UNARY(sin, sin, u10);
+RICCI_UNARY(cos, cos, u10);
+RICCI_UNARY(tan, tan, u10);
+RICCI_UNARY(arcsin, asin, u10);
+RICCI_UNARY(arccos, acos, u10);
+RICCI_UNARY(arctan, atan, u10);
+RICCI_UNARY(sinh, sinh, u10);
+RICCI_UNARY(cosh, cosh, u10);
+RICCI_UNARY(tanh, tanh, u10);
+RICCI_UNARY(arcsinh, asinh, u10);
+RICCI_UNARY(arccosh, acosh, u10);
+RICCI_UNARY(arctanh, atanh, u10);
+RICCI_UNARY(erf, erf, u10);
+RICCI_UNARY(erfc, erfc, u15);
+RICCI_BINARY(power, pow, u10);
+RICCI_BINARY(arctan2, atan2, u10);
+RICCI_BINARY(hypot, hypot, u05);
+
+#undef RICCI_SLEEF
+#undef RICCI_UNARY
+#undef RICCI_BINARY
+
+}  // namespace ricci::core::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,2 @@
+ricci_add_layer(ricci_eval)
+target_link_libraries(ricci_eval PUBLIC ricci_expr)

@@ -1,0 +1,151 @@
+#include <algorithm>
+
+#include "eval/builtins/parameters.hpp"
+#include "eval/containers.hpp"
+#include "eval/tensor/indexing.hpp"
+#include "eval/tensor/tensor.hpp"
+#include "expr/build.hpp"
+
+namespace ricci::core {
+namespace {
+
+/// A method takes its shape or axes either as one argument or spread out.
+Value packed(Context& context, std::span<const Value> arguments) {
+  return arguments.size() == 1 ? arguments[0]
+                               : make_tuple(context.budget(), {arguments.begin(), arguments.end()});
+}
+
+NodePtr reshaped(Context& context, const Value& tensor, const Value& extents) {
+  const NodePtr x = to_tensor(context, tensor);
+  Shape shape = to_integers(context, extents, "an extent");
+  const auto unknown = std::ranges::find(shape, -1);
+  if (unknown != shape.end()) {
+    const std::string written = to_string(shape);
+    if (std::ranges::count(shape, -1) > 1) {
+      fail(ErrorKind::shape, "only one extent of {} may be -1", written);
+    }
+    *unknown = 1;
+    const std::int64_t known = element_count(shape);
+    if (known == 0 || x->size() % known != 0) {
+      fail(ErrorKind::shape, "cannot reshape {} elements of shape {} to {}", x->size(), to_string(x->shape()),
+           written);
+    }
+    *unknown = x->size() / known;
+  }
+  return make_reshape(x, shape);
+}
+
+Value transposed(Context& context, const Value& tensor, const Value& order) {
+  const NodePtr x = to_tensor(context, tensor);
+  if (order.is<None>()) {
+    return tensor_attribute(context, x, "T").value();
+  }
+  const Shape axes = to_axis_list(context, order, x->rank());
+  if (axes.size() != x->rank()) {
+    fail(ErrorKind::shape, "transpose: the axes {} do not fit the shape {}", to_string(axes),
+         to_string(x->shape()));
+  }
+  return make_permute(x, axes);
+}
+
+Value reshape(Context& context, const Arguments& arguments) {
+  return reshaped(context, arguments[0], arguments[1]);
+}
+
+Value reshape_method(Context& context, const Arguments& arguments) {
+  return reshaped(context, arguments[0], packed(context, arguments.more_positional()));
+}
+
+Value ravel(Context& context, const Arguments& arguments) {
+  return reshaped(context, arguments[0], std::int64_t{-1});
+}
+
+Value transpose(Context& context, const Arguments& arguments) {
+  return transposed(context, arguments[0], arguments[1]);
+}
+
+Value transpose_method(Context& context, const Arguments& arguments) {
+  const std::span<const Value> axes = arguments.more_positional();
+  return transposed(context, arguments[0], axes.empty() ? Value() : packed(context, axes));
+}
+
+Value swapaxes(Context& context, const Arguments& arguments) {
+  const NodePtr x = to_tensor(context, arguments[0]);
+  return make_swap(x, to_axis(context, arguments[1], x->rank()), to_axis(context, arguments[2], x->rank()));
+}
+
+Value moveaxis(Context& context, const Arguments& arguments) {
+  const NodePtr x = to_tensor(context, arguments[0]);
+  const Shape sources = to_axis_list(context, arguments[1], x->rank());
+  const Shape destinations = to_axis_list(context, arguments[2], x->rank());
+  if (sources.size() != destinations.size()) {
+    fail(ErrorKind::shape, "moveaxis: {} sources but {} destinations", sources.size(), destinations.size());
+  }
+  Shape axes(x->rank(), -1);
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    axes[destinations[index]] = sources[index];
+  }
+  for (std::int64_t axis = 0; axis < std::ssize(axes); ++axis) {
+    if (std::ranges::count(sources, axis) == 0) {
+      *std::ranges::find(axes, -1) = axis;
+    }
+  }
+  return make_permute(x, axes);
+}
+
+Value squeeze(Context& context, const Arguments& arguments) {
+  const NodePtr x = to_tensor(context, arguments[0]);
+  AxisSet axes = to_axes(context, arguments[1], x->rank());
+  for (std::size_t axis = 0; axis < x->rank(); ++axis) {
+    if (axes[axis] && x->shape()[axis] != 1) {
+      if (arguments.has(1)) {
+        fail(ErrorKind::shape, "squeeze: axis {} of {} is not of size 1", axis, to_string(x->shape()));
+      }
+      axes.reset(axis);
+    }
+  }
+  return make_reshape(x, drop_axes(x->shape(), axes));
+}
+
+/// `axes` are positions in the result.
+NodePtr with_new_axes(const NodePtr& x, Shape axes) {
+  std::ranges::sort(axes);
+  Shape shape = x->shape();
+  for (const std::int64_t axis : axes) {
+    shape.insert(shape.begin() + axis, 1);
+  }
+  return make_reshape(x, shape);
+}
+
+Value expand_dims(Context& context, const Arguments& arguments) {
+  const NodePtr x = to_tensor(context, arguments[0]);
+  const std::size_t rank = x->rank() + to_integers(context, arguments[1], "an axis").size();
+  element_count(Shape(rank, 1));
+  return with_new_axes(x, to_axis_list(context, arguments[1], rank));
+}
+
+Value broadcast_to(Context& context, const Arguments& arguments) {
+  return make_broadcast(to_tensor(context, arguments[0]), to_integers(context, arguments[1], "an extent"));
+}
+
+constexpr auto builtins = std::to_array<Builtin>({
+    {"reshape", "x, shape", "The same elements under another shape, in which one extent may be -1.", reshape},
+    {"_reshape", "x, *shape", "The method.", reshape_method},
+    {"ravel", "x", "The elements as a vector, in C order.", ravel},
+    {"flatten", "x", "The elements as a vector, in C order.", ravel},
+    {"transpose", "x, axes=None", "x with its axes in that order, or else reversed.", transpose},
+    {"_transpose", "x, *axes", "The method.", transpose_method},
+    {"swapaxes", "x, axis1, axis2", "x with two axes exchanged.", swapaxes},
+    {"moveaxis", "x, source, destination", "x with axes moved to new positions.", moveaxis},
+    {"squeeze", "x, axis=None", "x without those axes of size 1, or without all such.", squeeze},
+    {"expand_dims", "x, axis", "x with new axes of size 1 at those positions.", expand_dims},
+    {"broadcast_to", "x, shape", "x repeated to fill the shape, by the rules of broadcasting.", broadcast_to},
+});
+
+}  // namespace
+
+std::span<const Builtin> shape_builtins() {
+  return builtins;
+}
+
+}  // namespace ricci::core

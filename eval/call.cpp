@@ -1,0 +1,167 @@
+#include "eval/call.hpp"
+
+#include <algorithm>
+
+#include "eval/builtins/builtin.hpp"
+#include "eval/containers.hpp"
+#include "eval/environment.hpp"
+#include "eval/library.hpp"
+#include "eval/tensor/tensor.hpp"
+#include "eval/text/text.hpp"
+
+namespace ricci::core {
+namespace {
+
+/// Matches a call's arguments to a closure's parameters, in the scope of the call.
+class Binding {
+ public:
+  Binding(const Closure& closure, Ambito& scope)
+      : closure_(closure), parameters_(closure.node->children.data(), closure.node->children.size() - 1) {
+    for (const SyntaxNode* parameter : parameters_) {
+      scope.declare(parameter->name);
+    }
+    for (const Name name : closure.node->variables) {
+      scope.declare(name);
+    }
+    variables_ = scope.variables();
+  }
+
+  void add_positional(const BudgetPtr& budget, std::span<const Value> arguments) {
+    std::size_t taken = 0;
+    for (; taken < parameters_.size(); ++taken) {
+      if (parameters_[taken]->kind == SyntaxKind::rest_parameter) {
+        const std::span rest = arguments.subspan(std::min(taken, arguments.size()));
+        variables_[taken].value = make_tuple(budget, {rest.begin(), rest.end()});
+        return;
+      }
+      if (taken < arguments.size()) {
+        variables_[taken].value = arguments[taken];
+      }
+    }
+    if (arguments.size() > taken) {
+      fail(ErrorKind::type, "{} takes {} argument{}, not {}", title(), taken, taken == 1 ? "" : "s",
+           arguments.size());
+    }
+  }
+
+  void add_keyword(const Keyword& keyword) {
+    std::vector<std::string_view> names;
+    for (std::size_t index = 0; index < parameters_.size(); ++index) {
+      if (parameters_[index]->kind != SyntaxKind::parameter) {
+        continue;
+      }
+      if (names.emplace_back(parameters_[index]->name.text()) == keyword.name) {
+        if (variables_[index].value) {
+          fail(ErrorKind::type, "{} got two values for '{}'", title(), keyword.name);
+        }
+        variables_[index].value = keyword.value;
+        return;
+      }
+    }
+    fail(ErrorKind::type, "{} has no parameter '{}'{}", title(), keyword.name,
+         suggestion(keyword.name, names));
+  }
+
+  void add_defaults() {
+    for (std::size_t index = 0; index < parameters_.size(); ++index) {
+      if (variables_[index].value) {
+        continue;
+      }
+      if (parameters_[index]->children.empty()) {
+        fail(ErrorKind::type, "{} needs an argument for '{}'", title(), parameters_[index]->name.text());
+      }
+      variables_[index].value = closure_.defaults->items()[index];
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string_view title() const {
+    return closure_.node->name ? closure_.node->name.text() : "the function";
+  }
+
+  const Closure& closure_;
+  std::span<SyntaxNode* const> parameters_;
+  std::span<Ambito::Variable> variables_;
+};
+
+/// A call skips variables that are not callable, unless there is nothing else.
+const Value& find_function(Machine& machine, const SyntaxNode& named) {
+  const Value* callable = machine.frame().scope->find_callable(named.name);
+  return callable != nullptr ? *callable : machine.look_up(named);
+}
+
+/// `object.name(…)` is a dict's entry, else NumPy's method, else `name(object, …)`.
+Value find_method(Context& context, Machine& machine, const SyntaxNode& attribute, const Value& object,
+                  Values& arguments) {
+  if (const auto* dict = object.get_if<DictPtr>()) {
+    const Value* entry = (*dict)->find(attribute.name.text());
+    if (entry != nullptr &&
+        (entry->is_callable() || machine.frame().scope->find_callable(attribute.name) == nullptr)) {
+      return *entry;
+    }
+  }
+  arguments.push_back(object);
+  const bool is_numeric = object.is<NodePtr>() || object.is_number();
+  const Value* method = is_numeric ? context.environment().library().tensor_method(attribute.name) : nullptr;
+  return method != nullptr ? *method : find_function(machine, attribute);
+}
+
+}  // namespace
+
+const SyntaxNode* receiver_of(const SyntaxNode& call) {
+  const SyntaxNode& callee = call.child(0);
+  if (callee.kind == SyntaxKind::name) {
+    return nullptr;
+  }
+  return callee.kind == SyntaxKind::attribute ? &callee.child(0) : &callee;
+}
+
+std::variant<Value, Activation> begin_call(Context& context, Machine& machine, const SyntaxNode& call,
+                                           std::span<const Value> operands) {
+  const SyntaxNode& written = call.child(0);
+  Values positional;
+  Value callee;
+  if (written.kind == SyntaxKind::name) {
+    callee = find_function(machine, written);
+  } else {
+    const bool is_method = written.kind == SyntaxKind::attribute;
+    callee = is_method ? find_method(context, machine, written, operands[0], positional) : operands[0];
+    operands = operands.subspan(1);
+  }
+  machine.at(call.span);
+
+  const std::span nodes = std::span(call.children).subspan(1);
+  const std::size_t unnamed =
+      std::ranges::find(nodes, SyntaxKind::keyword, &SyntaxNode::kind) - nodes.begin();
+  machine.spread_into(positional, nodes.first(unnamed), operands);
+  const std::span<const Value> arguments(positional.data(), positional.size());
+  std::vector<Keyword> keywords;
+  for (std::size_t index = unnamed; index < nodes.size(); ++index) {
+    keywords.push_back({nodes[index]->name.text(), operands[index]});
+  }
+
+  if (const auto* builtin = callee.get_if<const Builtin*>()) {
+    return machine.adopt((*builtin)->run(context, Arguments(**builtin, arguments, keywords)));
+  }
+  if (const auto* closure = callee.get_if<ClosurePtr>()) {
+    auto scope = std::make_shared<Ambito>((*closure)->scope);
+    Binding binding(**closure, *scope);
+    binding.add_positional(context.budget(), arguments);
+    for (const Keyword& keyword : keywords) {
+      binding.add_keyword(keyword);
+    }
+    binding.add_defaults();
+    return Activation{*closure, std::move(scope)};
+  }
+  if (const auto* dtype = callee.get_if<DType>()) {
+    if (arguments.size() != 1 || !keywords.empty()) {
+      fail(ErrorKind::type, "{} takes one argument, the value to cast", info(*dtype).name);
+    }
+    return machine.adopt(to_tensor(context, arguments[0], *dtype));
+  }
+  const bool is_numeric = callee.is_number() || callee.is<NodePtr>();
+  fail(ErrorKind::type, "{} cannot be called{}", describe(callee),
+       is_numeric ? ": to multiply, write *" : "");
+}
+
+}  // namespace ricci::core

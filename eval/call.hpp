@@ -1,0 +1,24 @@
+#pragma once
+
+#include "eval/machine.hpp"
+
+namespace ricci::core {
+
+inline constexpr std::size_t max_call_depth = 10'000;
+
+/// A call that has to run a closure's body, in `scope`, which holds the arguments.
+struct Activation {
+  ClosurePtr closure;
+  AmbitoPtr scope;
+};
+
+/// The expression to evaluate before a call's arguments: a method's object, a callee that is not a plain
+/// name, or null.
+const SyntaxNode* receiver_of(const SyntaxNode& call);
+
+/// Finds the callee and matches the arguments. A built-in's result comes back at once.
+/// `operands` are the values of the receiver, if there is one, and then of the arguments.
+std::variant<Value, Activation> begin_call(Context& context, Machine& machine, const SyntaxNode& call,
+                                           std::span<const Value> operands);
+
+}  // namespace ricci::core

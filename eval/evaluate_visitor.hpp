@@ -1,0 +1,93 @@
+#pragma once
+
+// Boost 1.81's awaitable.hpp uses std::exchange without including this.
+#include <utility>
+
+#include <boost/asio/any_io_executor.hpp>
+#include <boost/asio/awaitable.hpp>
+#include <chrono>
+#include <exception>
+#include <functional>
+#include <optional>
+
+#include "eval/machine.hpp"
+
+namespace ricci::core {
+
+/// Runs one program as an Asio coroutine. Its frames are on the heap, so no program exhausts the native
+/// stack.
+///
+/// Each `visit` leaves one value on a stack, unless it is cut short by `break`, `continue`, `return` or an
+/// error. Those all travel in `flow_`: an exception would be rethrown in every one of thousands of frames.
+class EvaluateVisitor {
+ public:
+  /// Long operations run on `workers`, while the coroutine's own executor does other things. Without workers
+  /// they run where the coroutine does, which suits a caller that waits anyway.
+  EvaluateVisitor(Environment& environment, AmbitoPtr globals, const std::stop_token& stop,
+                  std::optional<boost::asio::any_io_executor> workers = std::nullopt);
+
+  /// The program's last value, with no deferred work left in it. Pass it straight to `co_spawn`: it takes
+  /// over the cancellation slot, whose signal it treats as a stop request. It yields about every millisecond.
+  boost::asio::awaitable<Value> run(ProgramPtr program);
+
+ private:
+  using Task = boost::asio::awaitable<void>;
+  using Clock = std::chrono::steady_clock;
+  enum class Flow : std::uint8_t { normal, break_, continue_, return_, error };
+
+  /// Runs a step of the Machine. False if it has to wait, in which case it changed nothing.
+  template <class Step>
+  bool attempt(const Step& step);
+  Task offload(std::function<void()> step);
+
+  template <class Step>
+  Task perform(Step step);
+
+  /// Pushes an immediate node's value without a coroutine frame. False if the node needs `visit`.
+  bool try_inline(const SyntaxNode& node);
+
+  Task visit(const SyntaxNode& node);
+  Task visit_strict(const SyntaxNode& node);
+  Task visit_chain(const SyntaxNode& node);
+  Task visit_call(const SyntaxNode& node);
+  Task visit_block(const SyntaxNode& node, bool opens_scope);
+  Task visit_if(const SyntaxNode& node);
+  Task visit_while(const SyntaxNode& node);
+  Task visit_for(const SyntaxNode& node);
+  Task visit_jump(const SyntaxNode& node);
+  Task visit_change(const SyntaxNode& node);
+  Task visit_import(const SyntaxNode& node);
+  Task change_target(const SyntaxNode& statement, const SyntaxNode& target, const Value& value);
+
+  /// Deals with how a turn's body ended. False if the loop is over.
+  bool end_turn(std::size_t stack_size);
+
+  void require_call_room(Span call);
+  void open_scope();
+  void close_scope();
+  Value pop();
+  [[nodiscard]] std::span<const Value> stack_from(std::size_t base) const;
+  [[nodiscard]] bool cut_short() const { return flow_ != Flow::normal; }
+  bool yield_is_due();
+  Task yield();
+
+  struct RequestStop {
+    std::stop_source source;
+    void operator()() const { source.request_stop(); }
+  };
+
+  std::stop_source stop_source_;
+  std::stop_callback<RequestStop> forward_stop_;
+  std::optional<boost::asio::any_io_executor> workers_;
+  Context context_;
+  Machine machine_;
+  std::vector<Value> stack_;
+  Flow flow_ = Flow::normal;
+  Value returned_;
+  std::exception_ptr error_;
+  std::size_t call_depth_ = 0;
+  unsigned ticks_ = 0;
+  Clock::time_point next_yield_;
+};
+
+}  // namespace ricci::core

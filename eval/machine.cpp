@@ -1,0 +1,213 @@
+#include "eval/machine.hpp"
+
+#include <algorithm>
+
+#include "eval/access.hpp"
+#include "eval/containers.hpp"
+#include "eval/library.hpp"
+#include "eval/operators.hpp"
+#include "eval/plan/force.hpp"
+#include "eval/strings.hpp"
+#include "eval/tensor/tensor.hpp"
+#include "eval/text/text.hpp"
+
+namespace ricci::core {
+namespace {
+
+// A closure, and the scope that it may keep alive.
+constexpr std::size_t closure_bytes = 400;
+
+std::span<const Value> span_of(const Values& values) {
+  return {values.data(), values.size()};
+}
+
+}  // namespace
+
+void Machine::locate(Error& error) const {
+  if (frame_.caller != nullptr) {
+    frame_.caller->source()->locate(error, frame_.call);
+  } else {
+    (*frame_.program)->source()->locate(error, span_);
+  }
+}
+
+Value Machine::adopt(Value value) {
+  const auto* tensor = value.get_if<NodePtr>();
+  if (tensor == nullptr || (*tensor)->cell().source || (*tensor)->constant() != nullptr) {
+    return value;
+  }
+  GraphNode& node = **tensor;
+  node.cell().source = (frame_.caller != nullptr ? *frame_.caller : **frame_.program).source();
+  node.span = frame_.caller != nullptr ? frame_.call : span_;
+  bound_pending(context_, *tensor);
+  context_.readers().note(*tensor);
+  return value;
+}
+
+const Value& Machine::look_up(const SyntaxNode& name) {
+  if (const Value* value = frame_.scope->find(name.name)) {
+    return *value;
+  }
+  at(name.span);
+  if (frame_.scope->is_local(name.name)) {
+    refuse_unassigned_name(name.name);
+  }
+  refuse_unknown_name(name.name, *frame_.scope);
+}
+
+Value Machine::evaluate(const SyntaxNode& node) {
+  switch (node.kind) {
+    case SyntaxKind::name:
+      return look_up(node);
+    case SyntaxKind::literal:
+      at(node.span);
+      return literal_value(context_, node.literal);
+    case SyntaxKind::binary:
+    case SyntaxKind::comparison:
+    case SyntaxKind::conjunction:
+    case SyntaxKind::disjunction:
+      return evaluate_chain(node);
+    case SyntaxKind::assign:
+    case SyntaxKind::let:
+    case SyntaxKind::update:
+      evaluate_change(node);
+      return {};
+    default:
+      break;
+  }
+  Values operands;
+  for (std::size_t index = 0, count = operand_count(node); index < count; ++index) {
+    operands.push_back(evaluate(node.child(index)));
+  }
+  return combine(node, span_of(operands));
+}
+
+Value Machine::evaluate_chain(const SyntaxNode& node) {
+  Chain chain{evaluate(node.child(0)), {}};
+  for (std::size_t next = 1; next < node.children.size() && !is_decided(node, next, chain); ++next) {
+    extend(node, next, chain, evaluate(node.child(next)));
+  }
+  return std::move(chain.result);
+}
+
+bool Machine::is_decided(const SyntaxNode& node, std::size_t next, const Chain& chain) {
+  if (node.kind == SyntaxKind::binary) {
+    return false;
+  }
+  if (node.kind == SyntaxKind::comparison) {
+    return next > 1 && chain.result.is<bool>() && !chain.result.as<bool>();
+  }
+  at(node.child(next - 1).span);
+  return truth(context_, chain.result) == (node.kind == SyntaxKind::disjunction);
+}
+
+void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand) {
+  const bool is_last = next + 1 == node.children.size();
+  at({node.span.begin, is_last ? node.span.end : node.child(next).span.end});
+  if (node.kind == SyntaxKind::conjunction || node.kind == SyntaxKind::disjunction) {
+    chain.result = operand;
+    return;
+  }
+  const bool continues_comparison = node.kind == SyntaxKind::comparison && next > 1;
+  Value link = apply_binary(context_, node.operators[next - 1],
+                            continues_comparison ? chain.previous : chain.result, operand);
+  if (continues_comparison) {
+    link = apply_binary(context_, Operator::bit_and, chain.result, link);
+  }
+  chain.result = link.is<NodePtr>() ? adopt(std::move(link)) : std::move(link);
+  if (node.kind == SyntaxKind::comparison && !is_last) {
+    chain.previous = operand;
+  }
+}
+
+std::size_t Machine::operand_count(const SyntaxNode& node) {
+  switch (node.kind) {
+    case SyntaxKind::function:
+      return node.children.size() - 1;
+    case SyntaxKind::sym:
+    case SyntaxKind::define:
+      return 0;
+    default:
+      return node.children.size();
+  }
+}
+
+void Machine::spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands) {
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    if (nodes[index]->kind == SyntaxKind::spread) {
+      std::ranges::move(items_of(context_, operands[index]), std::back_inserter(out));
+    } else {
+      out.push_back(operands[index]);
+    }
+  }
+}
+
+Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) {
+  at(node.span);
+  switch (node.kind) {
+    case SyntaxKind::unary:
+      return adopt(apply_unary(context_, node.operators[0], operands[0]));
+    case SyntaxKind::index:
+      return adopt(get_item(context_, operands[0], operands[1]));
+    case SyntaxKind::attribute:
+      return adopt(get_attribute(context_, operands[0], node.name.text()));
+    case SyntaxKind::slice:
+      return make_slice(context_, operands[0], operands[1], operands[2]);
+    case SyntaxKind::tuple:
+    case SyntaxKind::tensor: {
+      Values items;
+      spread_into(items, node.children, operands);
+      if (node.kind == SyntaxKind::tensor) {
+        return adopt(tensor_literal(context_, span_of(items)));
+      }
+      return make_tuple(context_.budget(),
+                        {std::move_iterator(items.begin()), std::move_iterator(items.end())});
+    }
+    case SyntaxKind::format_field:
+      return format_field(node, operands);
+    case SyntaxKind::format_string: {
+      StringBuilder text(context_);
+      for (const Value& piece : operands) {
+        text.append(piece.as<StringPtr>()->text);
+      }
+      return text.finish();
+    }
+    case SyntaxKind::function:
+      return make_closure(node, operands);
+    case SyntaxKind::sym:
+      fail(ErrorKind::syntax, "this version has no symbols");
+    case SyntaxKind::define:
+      fail(ErrorKind::syntax, "this version has no index notation");
+    default:
+      // A spread, keyword or parameter: its parent knows what to do with the value.
+      return operands.empty() ? Value() : operands[0];
+  }
+}
+
+Value Machine::format_field(const SyntaxNode& field, std::span<const Value> operands) {
+  Value value = operands[0];
+  if (const auto* conversion = std::get_if<std::string>(&field.literal)) {
+    value = make_string(context_.budget(),
+                        *conversion == "r" ? to_repr(context_, value) : to_str(context_, value));
+  }
+  const std::string_view specification =
+      operands.size() > 1 ? operands[1].as<StringPtr>()->text : std::string_view();
+  return make_string(context_.budget(), format_value(context_, value, specification));
+}
+
+Value Machine::make_closure(const SyntaxNode& function, std::span<const Value> defaults) {
+  auto closure = std::make_shared<Closure>();
+  closure->charge = Charge(context_.budget(), closure_bytes);
+  closure->program = *frame_.program;
+  closure->node = &function;
+  closure->scope = frame_.scope;
+  closure->in_prelude = frame_.in_prelude;
+  if (std::any_of(function.children.begin(), function.children.end() - 1,
+                  [](const SyntaxNode* parameter) { return !parameter->children.empty(); })) {
+    closure->defaults =
+        std::make_shared<Tuple>(context_.budget(), std::vector(defaults.begin(), defaults.end()));
+  }
+  return closure;
+}
+
+}  // namespace ricci::core

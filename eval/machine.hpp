@@ -1,0 +1,87 @@
+#pragma once
+
+#include <span>
+
+#include "eval/ambito.hpp"
+#include "eval/context.hpp"
+
+namespace ricci::core {
+
+using Values = boost::container::small_vector<Value, 4>;
+
+/// Where evaluation stands: in which function's text, and under which scopes.
+struct Frame {
+  const ProgramPtr* program = nullptr;  ///< Held by the running closure, or by whoever started the program.
+  AmbitoPtr scope;
+  Ambito* owner = nullptr;  ///< The scope of the function or program, where plain `=` declares.
+  bool in_prelude = false;
+  const Program* caller = nullptr;  ///< In the prelude, errors are reported at `call` in this program.
+  Span call;
+};
+
+/// The part of evaluation that never suspends: what each kind of node does with its operands' values.
+/// It evaluates immediate nodes by itself, and EvaluateVisitor brings it the operands of the others.
+class Machine {
+ public:
+  /// A chain of binary operators, comparisons, `and` or `or`, part way through.
+  struct Chain {
+    Value result;
+    Value previous;  ///< The last operand of a comparison.
+  };
+
+  Machine(Context& context, Frame frame) : context_(context), frame_(std::move(frame)) {}
+
+  [[nodiscard]] Frame& frame() { return frame_; }
+
+  /// Names the text that the next error is about.
+  void at(Span span) { span_ = span; }
+  void locate(Error& error) const;
+
+  /// An immediate node's value; None for a statement.
+  Value evaluate(const SyntaxNode& node);
+
+  /// How many children are evaluated, in order, before `combine`.
+  static std::size_t operand_count(const SyntaxNode& node);
+  Value combine(const SyntaxNode& node, std::span<const Value> operands);
+
+  /// Whether the chain's result is known without its operand number `next`.
+  bool is_decided(const SyntaxNode& node, std::size_t next, const Chain& chain);
+  void extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand);
+
+  /// The subscripts in a target, in the order of their evaluation.
+  static boost::container::small_vector<const SyntaxNode*, 4> subscripts_of(const SyntaxNode& target);
+
+  /// Performs `statement`, an assign, let, update or del, on one target that is not a tuple.
+  void change(const SyntaxNode& statement, const SyntaxNode& target, std::span<const Value> subscripts,
+              const Value& value);
+
+  /// The items of `value`, one for each target of a tuple.
+  std::vector<Value> unpack(const SyntaxNode& targets, const Value& value);
+
+  /// Declares the names of a target in the current scope.
+  void declare(const SyntaxNode& target, const Value& value);
+
+  /// Forces what a loop carries from one turn to the next.
+  void settle_carried(const SyntaxNode& loop);
+
+  const Value& look_up(const SyntaxNode& name);
+
+  /// Records where a new tensor came from, and keeps the deferred work under it bounded.
+  Value adopt(Value value);
+
+  /// The items that the operands of a tuple, tensor or call stand for, once spreads are opened.
+  void spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands);
+
+ private:
+  Value evaluate_chain(const SyntaxNode& node);
+  void evaluate_change(const SyntaxNode& statement);
+  Value make_closure(const SyntaxNode& function, std::span<const Value> defaults);
+  Value format_field(const SyntaxNode& field, std::span<const Value> operands);
+  Ambito::Variable& variable_to_change(const SyntaxNode& name);
+
+  Context& context_;
+  Frame frame_;
+  Span span_;
+};
+
+}  // namespace ricci::core

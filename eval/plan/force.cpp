@@ -1,0 +1,139 @@
+#include "eval/plan/force.hpp"
+
+#include <algorithm>
+
+#include "algebra/array_algebra.hpp"
+#include "eval/environment.hpp"
+#include "eval/plan/pending_graph.hpp"
+#include "eval/plan/plan_cache.hpp"
+
+namespace ricci::core {
+namespace {
+
+constexpr std::uint32_t max_pending = 256;
+
+// What a launch costs beside its elements, so that many tiny recomputations add up too.
+constexpr std::int64_t launch_cost = 2'000;
+
+using Arrays = boost::container::small_vector<Array, 4>;
+
+class Executor {
+ public:
+  Executor(Context& context, PendingGraph& graph) : context_(context), graph_(graph) {}
+
+  void run(const Step& step) {
+    const PendingGraph::Entry& entry = graph_.entries[step.node];
+    GraphNode& node = *entry.node;
+    try {
+      if (!node.finished()) {
+        context_.poll();
+        node.finish(step.body ? run_kernel(step) : run_primitive(step));
+      }
+    } catch (Error& error) {
+      if (const SourcePtr& source = node.cell().source) {
+        source->locate(error, node.span);
+      }
+      throw;
+    }
+    for (const NodePtr& twin : entry.twins) {
+      twin->finish(node.value());
+    }
+    for (const NodeId id : step.released) {
+      graph_.entries[id] = {};
+    }
+  }
+
+ private:
+  [[nodiscard]] Layout through_views(Layout layout, const Access& access) const {
+    for (const NodeId id : access.views) {
+      layout = layout.viewed(std::get<View>(graph_.node(id).primitive()), graph_.node(id).shape());
+    }
+    return layout;
+  }
+
+  Array run_primitive(const Step& step) {
+    const GraphNode& node = graph_.node(step.node);
+    Arrays operands;
+    for (const NodeId id : graph_.outline[step.node].operands) {
+      operands.push_back(graph_.node(id).value());
+    }
+    ArrayAlgebra& algebra = context_.environment().algebra(node.device());
+    return algebra.apply(node.primitive(), node.type(), {operands.data(), operands.size()}, context_.stop());
+  }
+
+  Array run_kernel(const Step& step) {
+    const GraphNode& node = graph_.node(step.node);
+    Arrays inputs;
+    for (const Access& access : step.inputs) {
+      const Array& value = graph_.node(access.node).value();
+      inputs.push_back(value.with_layout(through_views(value.layout, access)));
+    }
+    const auto* reduce = std::get_if<Reduce>(&node.primitive());
+    if (reduce == nullptr && step.body->instructions.back().kind == Instruction::Kind::input) {
+      return inputs.front();  // A view of what is stored anyway.
+    }
+    const GraphNode& domain = reduce != nullptr ? *node.operands()[0] : node;
+    Kernel kernel{step.body, domain.shape(), reduce != nullptr ? reduce->axes : AxisSet()};
+    for (const NodeId id : step.scalars) {
+      kernel.scalars.push_back(*graph_.node(id).constant());
+    }
+    for (const Access& access : step.counters) {
+      const GraphNode& counted = graph_.node(access.node);
+      const auto& count = std::get<Count>(counted.primitive());
+      Layout layout = through_views({counted.shape(), count.steps, count.start}, access);
+      kernel.counters.push_back({layout.offset, std::move(layout.strides)});
+    }
+    ArrayAlgebra& algebra = context_.environment().algebra(node.device());
+    Array result = algebra.run(kernel, {inputs.data(), inputs.size()}, context_.stop());
+    for (const NodeId id : step.fused) {
+      graph_.node(id).cell().recomputed += domain.size() + launch_cost;
+    }
+    return result;
+  }
+
+  Context& context_;
+  PendingGraph& graph_;
+};
+
+}  // namespace
+
+void expect_pass(const Context& context, double elements) {
+  constexpr double elements_in_a_millisecond = 2e6;
+  if (elements > elements_in_a_millisecond) {
+    context.expect_wait();
+  }
+}
+
+void force(Context& context, std::span<const NodePtr> roots) {
+  if (std::ranges::all_of(roots, &GraphNode::finished)) {
+    return;
+  }
+  PendingGraph graph(roots, *context.budget());
+  expect_pass(context, graph.work());
+  const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
+  Executor executor(context, graph);
+  for (const Step& step : *plan) {
+    executor.run(step);
+  }
+}
+
+const Array& force(Context& context, const NodePtr& root) {
+  force(context, {&root, 1});
+  return root->value();
+}
+
+void bound_pending(Context& context, const NodePtr& node) {
+  std::uint32_t& pending = node->cell().pending;
+  if (pending <= max_pending) {
+    return;
+  }
+  // The running bound counts a shared node once for each path to it.
+  std::uint32_t exact = 0;
+  for_each_node(*node, [&](const GraphNode& under) { exact += under.operands().empty() ? 0 : 1; });
+  pending = exact;
+  if (exact > max_pending / 2) {
+    force(context, node);
+  }
+}
+
+}  // namespace ricci::core

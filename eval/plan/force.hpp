@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "eval/context.hpp"
+#include "expr/graph.hpp"
+
+namespace ricci::core {
+
+/// Plans and runs the deferred work under the roots, which are finished afterwards. If it fails or is
+/// stopped, every node still denotes what it did.
+void force(Context& context, std::span<const NodePtr> roots);
+const Array& force(Context& context, const NodePtr& root);
+
+/// Forces a node with so much deferred work under it that planning it would no longer be quick.
+void bound_pending(Context& context, const NodePtr& node);
+
+/// Announces a pass over that many elements to the context, if it is long.
+void expect_pass(const Context& context, double elements);
+
+/// The steps that forcing the node would take, as text.
+std::string explain(Context& context, const NodePtr& root);
+
+}  // namespace ricci::core

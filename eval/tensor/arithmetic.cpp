@@ -1,0 +1,269 @@
+#include "eval/tensor/arithmetic.hpp"
+
+#include <algorithm>
+
+#include "algebra/array_algebra.hpp"
+#include "eval/convert.hpp"
+#include "eval/environment.hpp"
+#include "eval/number.hpp"
+#include "eval/plan/force.hpp"
+#include "eval/tensor/ownership.hpp"
+#include "eval/tensor/product.hpp"
+#include "eval/tensor/reduction.hpp"
+#include "eval/tensor/tensor.hpp"
+#include "expr/build.hpp"
+
+namespace ricci::core {
+namespace {
+
+Op op_of(Operator op) {
+  constexpr std::array<std::pair<Operator, Op>, 19> ops{{
+      {Operator::add, Op::add},
+      {Operator::subtract, Op::subtract},
+      {Operator::multiply, Op::multiply},
+      {Operator::divide, Op::divide},
+      {Operator::power, Op::power},
+      {Operator::floor_divide, Op::floor_divide},
+      {Operator::modulo, Op::mod},
+      {Operator::negate, Op::negative},
+      {Operator::invert, Op::invert},
+      {Operator::shift_left, Op::left_shift},
+      {Operator::shift_right, Op::right_shift},
+      {Operator::bit_and, Op::bitwise_and},
+      {Operator::bit_or, Op::bitwise_or},
+      {Operator::less, Op::less},
+      {Operator::less_equal, Op::less_equal},
+      {Operator::greater, Op::greater},
+      {Operator::greater_equal, Op::greater_equal},
+      {Operator::equal, Op::equal},
+      {Operator::not_equal, Op::not_equal},
+  }};
+  return ops.at(std::ranges::find(ops, op, &std::pair<Operator, Op>::first) - ops.begin()).second;
+}
+
+/// One operation's operands on their way to a common device, shape and dtype.
+class Application {
+ public:
+  Application(Context& context, Op op, std::span<const Value> values)
+      : context_(context), op_(op), values_(values), device_(device_among(values)) {
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      if (!values[index].is_number()) {
+        add_tensor(index, to_tensor(context, values[index], std::nullopt, device_));
+      }
+    }
+    dtype_ = compute_dtype(op, common_dtype());
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      const DType dtype = is_condition(index) ? DType::bool_ : dtype_;
+      if (!tensors_[index]) {
+        known_[index] = to_scalar(values[index], dtype);
+      } else if (const std::optional<Scalar> element = known_element(*tensors_[index])) {
+        known_[index] = element->cast(dtype);
+      } else {
+        tensors_[index] = make_cast(tensors_[index], dtype);
+      }
+    }
+  }
+
+  Value result() {
+    const bool is_empty = element_count(shape_) == 0;
+    if (is_integer(dtype_) && !is_empty) {
+      check_integer_domain();
+    }
+    if (info(op_).rule == TypeRule::rounding && !is_floating(dtype_)) {
+      return has_tensor_ ? Value(operand(0)) : values_[0];
+    }
+    if (op_ == Op::power && known_[1]) {
+      if (std::optional<Value> simpler = simple_power(known_[1]->as<double>())) {
+        return *std::move(simpler);
+      }
+    }
+    return map(op_, {0, 1, 2});
+  }
+
+ private:
+  [[nodiscard]] bool is_condition(std::size_t index) const {
+    return index == 0 && info(op_).rule == TypeRule::selection;
+  }
+
+  void add_tensor(std::size_t index, NodePtr tensor) {
+    device_ = device_.value_or(tensor->device());
+    require_same_device(*device_, tensor->device());
+    std::optional<Shape> shape = broadcast_shapes(shape_, tensor->shape());
+    if (!shape) {
+      fail(ErrorKind::shape, "{}: shapes {} and {} do not broadcast together", info(op_).name,
+           to_string(shape_), to_string(tensor->shape()));
+    }
+    shape_ = std::move(*shape);
+    tensors_[index] = std::move(tensor);
+    has_tensor_ = true;
+  }
+
+  /// NEP 50: a plain number changes the dtype only if it is of a higher kind than the tensors'.
+  [[nodiscard]] DType common_dtype() const {
+    DType strong = DType::bool_;
+    DType weak = has_tensor_ || info(op_).rule == TypeRule::selection ? DType::bool_ : DType::int64;
+    for (std::size_t index = is_condition(0) ? 1 : 0; index < values_.size(); ++index) {
+      if (tensors_[index]) {
+        strong = promote(strong, tensors_[index]->dtype());
+      } else {
+        // An integer too long for any tensor can still be compared with one.
+        const bool too_long = values_[index].is<BigIntegerPtr>() && info(op_).rule == TypeRule::comparison;
+        weak = promote(weak, too_long ? DType::float64 : dtype_of_number(values_[index]));
+      }
+    }
+    const bool weak_wins = strong == DType::bool_ || (is_floating(weak) && !is_floating(strong));
+    return weak_wins ? weak : strong;
+  }
+
+  /// Errors that depend on the data belong to this statement, so they cannot be deferred with the work.
+  void check_integer_domain() {
+    const auto any_right_operand = [&](Op comparison) {
+      if (known_[1]) {
+        const auto value = known_[1]->as<std::int64_t>();
+        return comparison == Op::equal ? value == 0 : value < 0;
+      }
+      return any_true(context_, compute(context_, comparison, {tensors_[1], std::int64_t{0}}));
+    };
+    if ((op_ == Op::floor_divide || op_ == Op::mod || op_ == Op::fmod) && any_right_operand(Op::equal)) {
+      fail(ErrorKind::value, "integer division or remainder by zero");
+    }
+    if (op_ == Op::power && any_right_operand(Op::less)) {
+      fail(ErrorKind::value, "an integer tensor cannot be raised to a negative power: make one side a float");
+    }
+  }
+
+  /// The powers that NumPy too defines by cheaper, correctly rounded operations.
+  std::optional<Value> simple_power(double exponent) {
+    if (exponent == 2) {
+      return map(Op::multiply, {0, 0});
+    }
+    if (exponent == 0.5) {
+      return map(Op::sqrt, {0});
+    }
+    if (exponent == -1 || exponent == 1) {
+      known_[1] = Scalar::of(1.0).cast(dtype_);
+      return map(exponent == 1 ? Op::multiply : Op::divide, {1, 0});
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] NodePtr operand(std::size_t index) const {
+    return known_[index] ? make_constant(*known_[index], shape_, *device_)
+                         : make_broadcast(tensors_[index], shape_);
+  }
+
+  [[nodiscard]] Value map(Op op, std::array<std::size_t, max_arity> order) const {
+    const std::span indices(order.data(), info(op).arity);
+    if (std::ranges::all_of(indices, [&](std::size_t index) { return known_[index].has_value(); })) {
+      std::array<Scalar, max_arity> scalars;
+      std::ranges::transform(indices, scalars.begin(), [&](std::size_t index) { return *known_[index]; });
+      const Scalar folded =
+          context_.environment().host().host_algebra().fold(op, {scalars.data(), indices.size()});
+      return has_tensor_ ? Value(make_constant(folded, shape_, *device_)) : to_number(folded);
+    }
+    Operands operands;
+    for (const std::size_t index : indices) {
+      operands.push_back(operand(index));
+    }
+    return make_map(op, std::move(operands));
+  }
+
+  Context& context_;
+  Op op_;
+  std::span<const Value> values_;
+  std::optional<Device> device_;
+  bool has_tensor_ = false;
+  Shape shape_;
+  DType dtype_ = DType::bool_;
+  std::array<NodePtr, max_arity> tensors_;
+  std::array<std::optional<Scalar>, max_arity> known_;
+};
+
+/// Runs a pending `target op operand` over the target's own elements. It is one cheap pass, since it cannot
+/// be stopped; anything more is left deferred, where it fuses.
+bool update_in_place(Context& context, NodePtr& target, const NodePtr& result) {
+  constexpr std::size_t worthwhile_bytes = std::size_t{1} << 20;
+  const auto* map = std::get_if<Map>(&result->primitive());
+  const Operands& operands = result->operands();
+  if (target->bytes() < worthwhile_bytes || map == nullptr || operands.size() != 2 || operands[0] != target ||
+      info(map->op).cost > info(Op::divide).cost || target.use_count() != 2 || !owns_storage(*target)) {
+    return false;
+  }
+  const GraphNode& other = *operands[1];
+  if (!other.finished() && other.constant() == nullptr) {
+    return false;
+  }
+  expect_pass(context, static_cast<double>(target->size()));
+  KernelBody body = *KernelBody::of(*map, target->dtype(), {target->dtype(), target->dtype()});
+  Kernel kernel{.extents = target->shape()};
+  std::vector<Array> inputs{target->value()};
+  if (other.constant() != nullptr) {
+    body.instructions[1] = {Instruction::Kind::scalar, target->dtype()};
+    kernel.scalars.push_back(*other.constant());
+  } else {
+    inputs.push_back(other.value());
+  }
+  kernel.body = std::make_shared<KernelBody>(std::move(body));
+  NodePtr updated = make_data(inputs[0], target->device());
+  context.environment().algebra(target->device()).run_into(kernel, inputs, inputs[0], {});
+  target = std::move(updated);
+  return true;
+}
+
+}  // namespace
+
+Value apply(Context& context, Op op, std::span<const Value> operands) {
+  if (std::ranges::all_of(operands, &Value::is_number)) {
+    if (std::optional<Value> exact = exact_function(context, op, operands)) {
+      return *std::move(exact);
+    }
+  }
+  return Application(context, op, operands).result();
+}
+
+NodePtr compute(Context& context, Op op, std::initializer_list<Value> operands) {
+  return apply(context, op, operands).as<NodePtr>();
+}
+
+Value tensor_operator(Context& context, Operator op, const Value& left, const Value& right) {
+  const std::array operands{left, right};
+  if (op == Operator::matmul) {
+    const std::optional<Device> device = device_among(operands);
+    return matmul(context, to_tensor(context, left, {}, device), to_tensor(context, right, {}, device));
+  }
+  return apply(context, op_of(op), operands);
+}
+
+Value tensor_operator(Context& context, Operator op, const NodePtr& operand) {
+  return op == Operator::identity ? operand : compute(context, op_of(op), {operand});
+}
+
+NodePtr updated_value(Context& context, Operator op, const NodePtr& old, const Value& operand) {
+  NodePtr result = tensor_operator(context, op, old, operand).as<NodePtr>();
+  if (old->rank() == 0) {
+    return result;
+  }
+  if (result->shape() != old->shape()) {
+    fail(ErrorKind::shape, "{}= would change the shape from {} to {}: write x = x {} y", spelling(op),
+         to_string(old->shape()), to_string(result->shape()), spelling(op));
+  }
+  if (!casts_within_kind(result->dtype(), old->dtype())) {
+    fail(ErrorKind::type, "{}= cannot store {} in a tensor of {}: write x = x {} y", spelling(op),
+         info(result->dtype()).name, info(old->dtype()).name, spelling(op));
+  }
+  return make_cast(result, old->dtype());
+}
+
+void update_tensor(Context& context, Operator op, NodePtr& target, const Value& operand) {
+  NodePtr result = updated_value(context, op, target, operand);
+  if (!update_in_place(context, target, result)) {
+    bound_pending(context, result);
+    target = std::move(result);
+  }
+}
+
+bool tensor_contains(Context& context, const NodePtr& tensor, const Value& wanted) {
+  return any_true(context, compute(context, Op::equal, {tensor, wanted}));
+}
+
+}  // namespace ricci::core

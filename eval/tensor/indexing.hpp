@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "eval/context.hpp"
+#include "eval/value.hpp"
+#include "expr/graph.hpp"
+
+namespace ricci::core {
+
+/// `tensor[subscript]`, where a tuple holds one index for each axis.
+NodePtr index_tensor(Context& context, const NodePtr& tensor, const Value& subscript);
+
+/// `target[a][b]… = value`, in place if nothing else holds the target's elements.
+void assign_tensor(Context& context, NodePtr& target, std::span<const Value> subscripts, const Value& value);
+
+/// `target[a][b]… op= operand`.
+void update_tensor(Context& context, Operator op, NodePtr& target, std::span<const Value> subscripts,
+                   const Value& operand);
+
+/// `shape`, `ndim`, `size`, `dtype`, `device`, `T`, `mT`, `real` or `imag`; nothing for any other name.
+std::optional<Value> tensor_attribute(Context& context, const NodePtr& tensor, std::string_view name);
+
+}  // namespace ricci::core

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "expr/syntax.hpp"
+
+namespace ricci::core {
+
+/// A program that is ready to run, and what it needs from outside and leaves there.
+struct Resolved {
+  ProgramPtr program;
+  std::vector<Name> defined;             ///< The top-level variables that it may set.
+  std::vector<const SyntaxNode*> free;   ///< The first use of each name that it needs and never sets.
+  std::vector<const SyntaxNode*> unset;  ///< Uses of a function's own names that it changes but never sets.
+  std::vector<const SyntaxNode*> imports;
+};
+
+/// Fills in each node's `immediate`, `declares` and `variables`.
+Resolved resolve(std::shared_ptr<Program> program, const std::stop_token& stop = {});
+
+/// The variable that a target changes: `x` in `x.w[0]`.
+const SyntaxNode& root_of(const SyntaxNode& target);
+
+}  // namespace ricci::core
