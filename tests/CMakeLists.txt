@@ -23,3 +23,13 @@ ricci_add_tests(program_tests FOLDERS repl)
 target_compile_definitions(program_tests PRIVATE RICCI_PROGRAM="$<TARGET_FILE:ricci_program>"
                                                  RICCI_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 add_dependencies(program_tests ricci_program)
+
+# The reference algebra, and the checks that hold any device's algebra to it.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(ricci_test_support STATIC ${support_sources})
+ricci_compile_options(ricci_test_support)
+ricci_expose_folder(ricci_test_support PUBLIC)
+target_compile_options(ricci_test_support PRIVATE -O1)
+target_link_libraries(ricci_test_support PUBLIC ricci_session Boost::unit_test_framework)
+target_link_libraries(core_tests PRIVATE ricci_test_support)
+target_link_libraries(language_tests PRIVATE ricci_test_support)
