@@ -1,10 +1,20 @@
 #include "algebra/kernel.hpp"
 
+#include <algorithm>
+
 namespace ricci::core {
 
 DType KernelBody::operand_dtype(std::size_t index) const {
   const Instruction& map = instructions[index];
   return instructions[map.operands[info(map.op).arity - 1]].dtype;
+}
+
+std::size_t KernelBody::widest_element() const {
+  std::size_t widest = 1;
+  for (const Instruction& instruction : instructions) {
+    widest = std::max(widest, info(instruction.dtype).size);
+  }
+  return widest;
 }
 
 std::int64_t KernelBody::cost() const {

@@ -32,6 +32,9 @@ struct KernelBody {
   /// The dtype that the map at `index` computes in.
   [[nodiscard]] DType operand_dtype(std::size_t index) const;
 
+  /// The size of its widest dtype.
+  [[nodiscard]] std::size_t widest_element() const;
+
   /// The work for one point, in additions.
   [[nodiscard]] std::int64_t cost() const;
 

@@ -44,8 +44,9 @@ namespace {
 }
 
 Status run(int argc, const char* const* argv) {
+  Options options;
   try {
-    const Options options = parse_options(argc, argv);
+    options = parse_options(argc, argv);
     if (options.reply) {
       write_output(*options.reply);
       return Status::done;
@@ -57,6 +58,10 @@ Status run(int argc, const char* const* argv) {
   } catch (const UsageError& error) {
     write_message(fmt::format("ricci: {}\nSee ricci --help.\n", error.what()));
     return Status::usage;
+  } catch (const Error& error) {
+    // The session could not start. The only value that it checks is the device's name.
+    report(error, options.json);
+    return error.kind() == Error::Kind::value ? Status::usage : status_of(error);
   } catch (const std::exception& error) {
     write_message(fmt::format("error: {}\n", error.what()));
     return Status::error;

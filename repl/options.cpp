@@ -48,6 +48,9 @@ void declare_options(CLI::App& app, Options& options) {
                                    [&](Text text) { options.output = text; });
   app.add_flag("--json", options.json, "Print the last value, or the error, as JSON");
   app.add_flag("--check", options.check, "Parse and resolve names, but run nothing")->excludes(output);
+  add_valued(app, "--device", "cpu|cuda[:N]", "Where new tensors are made (default: cpu)",
+             [&](Text text) { options.device = text; });
+  app.add_flag("--tf32", options.tf32, "Let float32 products on a GPU use TensorFloat-32");
   add_valued(app, "--threads", "N", "Threads for kernels (default: one on each core)",
              [&](Text text) { options.threads = parse_threads(text); });
   add_valued(app, "--timeout", "SECONDS", "Stop after this long",

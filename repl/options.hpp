@@ -29,6 +29,8 @@ struct Options {
   bool json = false;
   bool check = false;
   bool sandbox = false;
+  std::string device = "cpu";
+  bool tf32 = false;
   unsigned threads = 0;
   std::optional<Seconds> timeout;
   std::optional<std::size_t> max_memory;

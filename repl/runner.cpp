@@ -32,7 +32,9 @@ Runner::Runner(const Options& options, Watcher::StuckHandler on_stuck)
       session_({.threads = options.threads,
                 .max_memory = options.max_memory,
                 .allow_files = !options.sandbox,
-                .print = write_output}) {}
+                .print = write_output,
+                .device = options.device,
+                .allow_tf32 = options.tf32}) {}
 
 Status Runner::attempt(const std::function<void(const std::stop_token&)>& work) {
   const auto fail = [&](const Error& error) {

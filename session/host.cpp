@@ -1,7 +1,10 @@
 #include "session/host.hpp"
 
 #include <cstdio>
+#include <map>
 
+#include "algebra/device_module.hpp"
+#include "algebra/shared_library.hpp"
 #include "backends/cpu/cpu_algebra.hpp"
 #include "parser/parser.hpp"
 #include "prelude.hpp"
@@ -9,6 +12,16 @@
 
 namespace ricci::core {
 namespace {
+
+const DeviceModule& cuda_module() {
+  const SharedLibrary library("libricci-cuda.so",
+                              "CUDA needs Ricci's module, built where the CUDA Toolkit is found");
+  const DeviceModule& module = *library.function<const DeviceModule* (*)()>(DeviceModule::entry_point)();
+  if (module.version != version()) {
+    fail(ErrorKind::device, "the CUDA module is of Ricci {}, not {}", module.version, version());
+  }
+  return module;
+}
 
 class Host final : public IHost {
  public:
@@ -18,14 +31,29 @@ class Host final : public IHost {
         cpu_(make_cpu_algebra(allocator_, options_.threads)) {}
 
   ArrayAlgebra& algebra(Device device) override {
-    if (device != Device{}) {
-      fail(ErrorKind::device, "there is no device {}", device.name());
+    if (device.kind == Device::Kind::cpu) {
+      return *cpu_;
     }
-    return *cpu_;
+    std::unique_ptr<ArrayAlgebra>& gpu = gpus_[device.index];
+    if (!gpu) {
+      gpu = cuda_module().open(device, allocator_->budget(), *cpu_, options_.allow_tf32);
+    }
+    return *gpu;
   }
 
   HostAlgebra& host_algebra() override { return *cpu_; }
-  std::vector<Device> devices() override { return {Device{}}; }
+
+  std::vector<Device> devices() override {
+    std::vector<Device> found{Device{}};
+    try {
+      for (int index = 0, count = cuda_module().count_devices(); index < count; ++index) {
+        found.push_back({Device::Kind::cuda, static_cast<std::uint8_t>(index)});
+      }
+    } catch (const Error&) {
+      // Without a working driver no GPU can be used. Asking for one gives the reason.
+    }
+    return found;
+  }
 
   std::shared_ptr<Program> parse(std::string name, std::string text, NameTable& names,
                                  const std::stop_token& stop) override {
@@ -68,14 +96,17 @@ class Host final : public IHost {
   SessionOptions options_;
   std::shared_ptr<Allocator> allocator_;
   std::unique_ptr<HostAlgebra> cpu_;
+  std::map<std::uint8_t, std::unique_ptr<ArrayAlgebra>> gpus_;
 };
 
 }  // namespace
 
 std::shared_ptr<Environment> make_environment(SessionOptions options,
                                               const std::shared_ptr<Allocator>& allocator) {
-  return std::make_shared<Environment>(std::make_unique<Host>(std::move(options), allocator),
-                                       allocator->budget());
+  const Device device = Device::parse(options.device);
+  auto host = std::make_unique<Host>(std::move(options), allocator);
+  host->algebra(device);  // A missing device is an error even if no kernel ever runs.
+  return std::make_shared<Environment>(std::move(host), allocator->budget(), device);
 }
 
 }  // namespace ricci::core

@@ -3,10 +3,9 @@ target_link_libraries(ricci_cpu PUBLIC ricci_algebra PRIVATE TBB::tbb PkgConfig:
 target_include_directories(ricci_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIRS})
 
 # OpenBLAS is opened at the first product, since loading it takes longer than most short programs do.
-# The pthread build is named by its path: Debian's serial build is wrong when called from several threads.
-list(GET OpenBLAS_LINK_LIBRARIES 0 openblas)
+# The search path names the pthread build: Debian's serial one is wrong when called from several threads.
 target_include_directories(ricci_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-target_compile_definitions(ricci_cpu PRIVATE RICCI_OPENBLAS="${openblas}.0")
+target_link_options(ricci_cpu INTERFACE "LINKER:-rpath,${OpenBLAS_LIBDIR}")
 
 # Neither errno nor the floating-point flags are read, and keeping them would stop loops from vectorising.
 set_source_files_properties(loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

@@ -8,16 +8,11 @@ namespace {
 /// Pairs the elements that integer indices pick from a strided array with their places in a dense one.
 class Picks {
  public:
-  Picks(const Layout& layout, std::span<const Array> indices) {
-    for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
-      if (axis < indices.size()) {
-        axes_.push_back({indices[axis].elements<std::int64_t>(), layout.shape[axis], layout.strides[axis]});
-      } else if (layout.shape[axis] != 1) {
-        block_.push_back({layout.shape[axis], false, {layout.strides[axis]}});
-      }
+  Picks(const Layout& layout, std::span<const Array> indices)
+      : block_(picked_block(layout, indices.size())), block_size_(volume(span_of(block_))) {
+    for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+      axes_.push_back({indices[axis].elements<std::int64_t>(), layout.shape[axis], layout.strides[axis]});
     }
-    merge_loops(block_);
-    block_size_ = volume(span_of(block_));
   }
 
   [[nodiscard]] std::int64_t block_size() const { return block_size_; }
@@ -60,7 +55,7 @@ class Picks {
 
   boost::container::small_vector<IndexedAxis, 2> axes_;
   LoopNest block_;
-  std::int64_t block_size_ = 1;
+  std::int64_t block_size_;
 };
 
 }  // namespace

@@ -75,7 +75,7 @@ class Launch {
         output_(output),
         element_size_(static_cast<std::int64_t>(info(output.dtype).size)),
         tiling_(loop_nest(kernel, inputs, output.layout),
-                tile_bytes / static_cast<std::int64_t>(std::max(sizeof(float), widest_element(body_)))),
+                tile_bytes / static_cast<std::int64_t>(std::max(sizeof(float), body_.widest_element()))),
         program_(kernel, inputs, tiling_),
         outputs_(tiling_.tile, inputs.size() + kernel.counters.size(), true),
         tile_cost_(tiling_.tile_size() * body_.cost()) {}

@@ -1,6 +1,7 @@
 #include "backends/cpu/loops.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -55,26 +56,42 @@ void map_loop(const void* x, const void* y, const void* z, void* results, std::s
   }
 }
 
+template <Op op, class T>
+HWY_INLINE bool needs_libm(T argument, T result) {
+  return overflows_early<op, T> ? std::isinf(result) : std::abs(argument) > trusted_up_to<op, T>();
+}
+
 /// At most one vector. A short one is padded, so that every element takes the same code.
 template <Op op, class T, class Vector>
 HWY_INLINE void sleef_vector(const T* x, const T* y, T* out, std::size_t count) {
+  using Lanes = std::array<T, sizeof(Vector) / sizeof(T)>;
   Vector first{};
   std::memcpy(&first, x, count * sizeof(T));
+  Vector second{};
   Vector result{};
   if constexpr (info(op).arity == 1) {
     result = Sleef<op>::call(first);
   } else {
-    Vector second{};
     std::memcpy(&second, y, count * sizeof(T));
     result = Sleef<op>::call(first, second);
   }
   std::memcpy(out, &result, count * sizeof(T));
-  if constexpr (trusted_up_to<op, T>() < std::numeric_limits<T>::infinity()) {
-    std::array<T, sizeof(Vector) / sizeof(T)> arguments;
-    std::memcpy(arguments.data(), &first, sizeof(Vector));
+  if constexpr (overflows_early<op, T>) {
+    const hn::FixedTag<T, sizeof(Vector) / sizeof(T)> tag;
+    if (HWY_LIKELY(hn::AllFalse(tag, hn::IsInf(hn::LoadU(tag, std::bit_cast<Lanes>(result).data()))))) {
+      return;
+    }
+  }
+  if constexpr (overflows_early<op, T> || trusted_up_to<op, T>() < std::numeric_limits<T>::infinity()) {
+    const auto firsts = std::bit_cast<Lanes>(first);  // `out` may have replaced the operands.
     for (std::size_t lane = 0; lane < count; ++lane) {
-      if (std::abs(arguments[lane]) > trusted_up_to<op, T>()) {
-        out[lane] = scalar::definition<op>(arguments[lane]);
+      if (!needs_libm<op>(firsts[lane], out[lane])) {
+        continue;
+      }
+      if constexpr (info(op).arity == 1) {
+        out[lane] = scalar::definition<op>(firsts[lane]);
+      } else {
+        out[lane] = scalar::definition<op>(firsts[lane], std::bit_cast<Lanes>(second)[lane]);
       }
     }
   }

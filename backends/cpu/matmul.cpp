@@ -20,7 +20,7 @@ struct Blas {
 template <class T>
 const Blas<T>& blas() {
   static const Blas<T> functions = [] {
-    const SharedLibrary library(RICCI_OPENBLAS, "matrix products need OpenBLAS");
+    const SharedLibrary library("libopenblas.so.0", "matrix products need OpenBLAS");
     library.function<decltype(&openblas_set_num_threads)>("openblas_set_num_threads")(1);
     Blas<T> found{};
     library.bind(found.gemm, std::same_as<T, float> ? "cblas_sgemm" : "cblas_dgemm");

@@ -4,16 +4,8 @@
 
 namespace ricci::core::cpu {
 
-std::size_t widest_element(const KernelBody& body) {
-  std::size_t widest = 1;
-  for (const Instruction& instruction : body.instructions) {
-    widest = std::max(widest, info(instruction.dtype).size);
-  }
-  return widest;
-}
-
 TileProgram::TileProgram(const Kernel& kernel, std::span<const Array> inputs, const Tiling& tiling)
-    : tiling_(&tiling) {
+    : tiling_(&tiling), buffer_bytes_(tiling.tile_size() * kernel.body->widest_element()) {
   const std::vector<Instruction>& instructions = kernel.body->instructions;
   const auto count = static_cast<Register>(instructions.size());
   boost::container::small_vector<Register, 32> last_readers(count);
@@ -121,19 +113,9 @@ TileProgram::Buffer TileProgram::take_buffer() {
   return buffer;
 }
 
-namespace {
-
-template <class Registers>
-std::size_t widest_of(const Registers& registers) {
-  const auto size = [](const auto& held) { return info(held.dtype).size; };
-  return size(*std::ranges::max_element(registers, {}, size));
-}
-
-}  // namespace
-
 TileProgram::Runner::Runner(const TileProgram& program)
     : program_(&program),
-      scratch_(program.buffer_count_, program.tiling_->tile_size() * widest_of(program.registers_)),
+      scratch_(program.buffer_count_, program.buffer_bytes_),
       filled_(program.loads_.size()) {
   for (const RegisterInfo& held : program.registers_) {
     // Registers that point at scalars and inputs are never the target of a call.

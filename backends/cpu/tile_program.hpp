@@ -73,6 +73,7 @@ class TileProgram {
   Buffer take_buffer();
 
   const Tiling* tiling_;
+  std::size_t buffer_bytes_;
   boost::container::small_vector<RegisterInfo, 16> registers_;
   boost::container::small_vector<Load, 4> loads_;
   boost::container::small_vector<Call, 4> setup_;  // Run once for each task.
@@ -81,8 +82,5 @@ class TileProgram {
   Buffer buffer_count_ = 0;
   Register result_ = 0;
 };
-
-/// The size of the widest dtype in a body.
-std::size_t widest_element(const KernelBody& body);
 
 }  // namespace ricci::core::cpu

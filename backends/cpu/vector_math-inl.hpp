@@ -63,6 +63,10 @@ constexpr T trusted_up_to() {
   }
 }
 
+/// Whether SLEEF gives `inf` for results within two millionths of the largest double. Such lanes go to libm.
+template <Op op, class T>
+constexpr bool overflows_early = sizeof(T) == sizeof(double) && (op == Op::exp || op == Op::power);
+
 // clang-format off
 #define RICCI_SLEEF(op, name, ulps, float_parameters, double_parameters)                                    \
   extern "C" Floats RICCI_SLEEF_F32(name, ulps) float_parameters;                                           \

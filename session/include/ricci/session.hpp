@@ -30,6 +30,13 @@ struct SessionOptions {
 
   /// Receives what programs print; by default it goes to standard output.
   std::function<void(std::string_view)> print;
+
+  /// Where new tensors are made: `cpu`, `cuda` or `cuda:N`.
+  std::string device = "cpu";
+
+  /// Whether float32 products on a GPU may round their operands to TensorFloat-32, which is several times as
+  /// fast.
+  bool allow_tf32 = false;
 };
 
 /// Source text, and what errors call it.
@@ -46,6 +53,8 @@ struct Script {
 /// Every failure is an Error, after which the Session is usable and each variable wholly old or wholly new.
 class Session {
  public:
+  /// Throws Error: of kind `value` if the options' device is no device's name, of kind `device` if it is
+  /// missing.
   explicit Session(SessionOptions options = {});
   Session(Session&& other) noexcept;
   Session& operator=(Session&& other) noexcept;
