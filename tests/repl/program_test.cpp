@@ -192,6 +192,46 @@ BOOST_AUTO_TEST_CASE(a_failed_write_is_an_error) {
 
 BOOST_AUTO_TEST_SUITE_END()
 
+BOOST_FIXTURE_TEST_SUITE(examples, Program)
+
+BOOST_AUTO_TEST_CASE(mandelbrot_draws_the_set) {
+  const std::string picture = printed({RICCI_EXAMPLES "/mandelbrot.ric"});
+  constexpr std::size_t width = 78;
+  BOOST_REQUIRE_EQUAL(picture.size(), 25 * (width + 1));
+  const auto row = [&](std::size_t number) { return picture.substr(number * (width + 1), width); };
+  BOOST_TEST(row(0) == std::string(width, ' '));
+  // On the real axis the set runs from -2 to 1/4.
+  BOOST_TEST(row(12).starts_with("   " + std::string(62, '@') + "*"));
+  BOOST_TEST(row(5) == row(19));
+}
+
+BOOST_AUTO_TEST_CASE(regression_finds_the_cubic) {
+  BOOST_TEST(printed({RICCI_EXAMPLES "/regression.ric"}) ==
+             "coefficients [ 1.000, -2.000,  0.000,  0.500]\nresidual 0.0071\n");
+}
+
+BOOST_AUTO_TEST_CASE(nearest_labels_rows_without_storing_their_differences) {
+  // A row's label is its number, and every tenth test row lies nearer to the next training row.
+  const auto table = [](bool shifted) {
+    std::string text;
+    for (int row = 0; row < 300; ++row) {
+      const int nearer = row % 10 == 0 ? 3 : 1;
+      for (int column = 0; column < 64; ++column) {
+        text += std::to_string(4 * row + column + (shifted ? nearer : 0)) + ',';
+      }
+      text += std::to_string(row) + '\n';
+    }
+    return text;
+  };
+  folder.write("train.csv", table(false));
+  folder.write("test.csv", table(true));
+  const std::string script = RICCI_EXAMPLES "/nearest.ric";
+  BOOST_TEST(printed({"--max-memory", "8M", script, "train.csv", "test.csv"}) == "270 of 300 right\n");
+  refuses({script}, 1, "usage: nearest.ric");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
 BOOST_FIXTURE_TEST_SUITE(prompt, Prompt)
 
 BOOST_AUTO_TEST_CASE(values_are_shown_and_errors_survived) {

@@ -41,7 +41,7 @@ std::vector<Element> special_values(DType dtype) {
   const std::vector<Element> integers{0, 1, 2, 3, 7, 63, 64, 65, 1000, 0x1p31L, 0x1p32L + 1, 0x1p53L + 1,
                                       0x1p63L - 1, 0x1p63L};
   const std::vector<Element> reals{0, Double::denorm_min(), Double::min(), Float::denorm_min(), 3e-10, 0.1, 0.5,
-                                   0.999, 1, 1.5, 2, 2.5, 3, 10.25, 26, 88.5, 89, 100, 170.5, 709.5, 710, 1e6,
+                                   0.999, 1, 1.5, 2, 2.5, 3, 10.25, 26, 88.5, 89, 100, 170.5, 709.782712, 710, 1e6,
                                    0x1p52 + 1, 0x1p63, 1e20, Float::max(), 1e200, 1e308, Double::max(),
                                    Double::infinity(), Double::quiet_NaN()};
   // clang-format on

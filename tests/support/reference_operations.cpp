@@ -40,7 +40,8 @@ Maybe transcendental(Op op, Element x, Element y) {
     case Op::erfc: return std::erfc(x);
     case Op::gamma: return std::tgamma(x);
     case Op::lgamma: return std::lgamma(x);  // NOLINT(concurrency-mt-unsafe): on one thread
-    case Op::power: return std::pow(x, y);
+    case Op::power:  // glibc's powl(-inf, -2^63) is wrong.
+      return std::isinf(x) ? std::pow(static_cast<double>(x), static_cast<double>(y)) : std::pow(x, y);
     case Op::arctan2: return std::atan2(x, y);
     case Op::hypot: return std::hypot(x, y);
     default: return std::nullopt;

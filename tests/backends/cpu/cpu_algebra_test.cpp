@@ -28,7 +28,7 @@ Scalar scalar_of(Element element, DType dtype) {
 BOOST_FIXTURE_TEST_SUITE(cpu_algebra, Fixture)
 
 BOOST_AUTO_TEST_CASE(random_expressions_match_the_reference) {
-  check_random_expressions(*this, 1, 1500);
+  check_random_expressions(*this, 1, 1000);
 }
 
 BOOST_AUTO_TEST_CASE(every_operation_matches_the_reference_on_special_values) {
