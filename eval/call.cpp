@@ -16,7 +16,9 @@ namespace {
 class Binding {
  public:
   Binding(const Closure& closure, Ambito& scope)
-      : closure_(closure), parameters_(closure.node->children.data(), closure.node->children.size() - 1) {
+      : closure_(closure),
+        scope_(scope),
+        parameters_(closure.node->children.data(), closure.node->children.size() - 1) {
     for (const SyntaxNode* parameter : parameters_) {
       scope.declare(parameter->name);
     }
@@ -44,22 +46,16 @@ class Binding {
     }
   }
 
-  void add_keyword(const Keyword& keyword) {
-    std::vector<std::string_view> names;
-    for (std::size_t index = 0; index < parameters_.size(); ++index) {
-      if (parameters_[index]->kind != SyntaxKind::parameter) {
-        continue;
-      }
-      if (names.emplace_back(parameters_[index]->name.text()) == keyword.name) {
-        if (variables_[index].value) {
-          fail(ErrorKind::type, "{} got two values for '{}'", title(), keyword.name);
-        }
-        variables_[index].value = keyword.value;
-        return;
-      }
+  void add_keyword(Name name, const Value& value) {
+    Ambito::Variable* variable = scope_.find_within(name, scope_);
+    const std::size_t index = variable != nullptr ? variable - variables_.data() : parameters_.size();
+    if (index >= parameters_.size() || parameters_[index]->kind != SyntaxKind::parameter) {
+      refuse_keyword(name.text());
     }
-    fail(ErrorKind::type, "{} has no parameter '{}'{}", title(), keyword.name,
-         suggestion(keyword.name, names));
+    if (variables_[index].value) {
+      fail(ErrorKind::type, "{} got two values for '{}'", title(), name.text());
+    }
+    variables_[index].value = value;
   }
 
   void add_defaults() {
@@ -75,11 +71,22 @@ class Binding {
   }
 
  private:
+  [[noreturn]] void refuse_keyword(std::string_view keyword) const {
+    std::vector<std::string_view> names;
+    for (const SyntaxNode* parameter : parameters_) {
+      if (parameter->kind == SyntaxKind::parameter) {
+        names.push_back(parameter->name.text());
+      }
+    }
+    fail(ErrorKind::type, "{} has no parameter '{:.80}'{}", title(), keyword, suggestion(keyword, names));
+  }
+
   [[nodiscard]] std::string_view title() const {
     return closure_.node->name ? closure_.node->name.text() : "the function";
   }
 
   const Closure& closure_;
+  Ambito& scope_;
   std::span<SyntaxNode* const> parameters_;
   std::span<Ambito::Variable> variables_;
 };
@@ -116,6 +123,15 @@ const SyntaxNode* receiver_of(const SyntaxNode& call) {
   return callee.kind == SyntaxKind::attribute ? &callee.child(0) : &callee;
 }
 
+void require_no_indexed_reduction(Machine& machine, const SyntaxNode& call) {
+  const SyntaxNode& callee = call.child(0);
+  if (callee.kind == SyntaxKind::index && callee.child(0).kind == SyntaxKind::name &&
+      machine.look_up(callee.child(0)).is<const Builtin*>()) {
+    machine.at(callee.span);
+    fail(ErrorKind::syntax, "this version has no index notation");
+  }
+}
+
 std::variant<Value, Activation> begin_call(Context& context, Machine& machine, const SyntaxNode& call,
                                            std::span<const Value> operands) {
   const SyntaxNode& written = call.child(0);
@@ -147,8 +163,8 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
     auto scope = std::make_shared<Ambito>((*closure)->scope);
     Binding binding(**closure, *scope);
     binding.add_positional(context.budget(), arguments);
-    for (const Keyword& keyword : keywords) {
-      binding.add_keyword(keyword);
+    for (std::size_t index = unnamed; index < nodes.size(); ++index) {
+      binding.add_keyword(nodes[index]->name, operands[index]);
     }
     binding.add_defaults();
     return Activation{*closure, std::move(scope)};

@@ -46,7 +46,6 @@ void require_nesting_room(const Value& item, std::size_t levels) {
 Tuple::Tuple(const BudgetPtr& budget, std::vector<Value> items)
     : items_(std::move(items)),
       depth_(depth_around(items_)),
-      unsettled_end_(items_.size()),
       charge_(budget, tuple_bytes(items_.capacity())) {}
 
 void Tuple::append(std::span<const Value> more) {
@@ -59,29 +58,20 @@ void Tuple::append(std::span<const Value> more) {
   }
   items_.insert(items_.end(), more.begin(), more.end());
   depth_ = std::max(depth_, depth);
-  if (unsettled().empty()) {
-    unsettled_begin_ = old_size;
-  }
-  unsettled_end_ = size();
 }
 
 void Tuple::erase(std::size_t index) {
   const bool may_be_deepest = depth_of(items_[index]) > 0;
   items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(index));
-  unsettled_begin_ -= index < unsettled_begin_ ? 1 : 0;
-  unsettled_end_ -= index < unsettled_end_ ? 1 : 0;
+  settled_count_ = std::min(settled_count_, index);
   if (may_be_deepest) {
     depth_ = depth_around(items_);
   }
 }
 
-std::span<const Value> Tuple::unsettled() const {
-  return items().subspan(unsettled_begin_, unsettled_end_ - unsettled_begin_);
-}
-
 void Tuple::mark_settled() {
-  unsettled_begin_ = 0;
-  unsettled_end_ = 0;
+  settled_count_ = size();
+  replaced_.clear();
 }
 
 void Tuple::release_into(std::vector<Value>& out) {
@@ -92,9 +82,13 @@ void Tuple::release_into(std::vector<Value>& out) {
 
 void Tuple::note_stored(std::size_t index) {
   depth_ = std::max(depth_, depth_of(items_[index]) + 1);
-  const bool first = unsettled().empty();
-  unsettled_begin_ = first ? index : std::min(unsettled_begin_, index);
-  unsettled_end_ = first ? index + 1 : std::max(unsettled_end_, index + 1);
+  // Once a fair share is replaced, a look at every item is paid for.
+  constexpr std::size_t items_per_replacement = 8;
+  if (replaced_.size() >= size() / items_per_replacement) {
+    settled_count_ = 0;
+  } else if (index < settled_count_) {
+    replaced_.push_back(index);
+  }
 }
 
 Dict::Dict(const BudgetPtr& budget) : values_(budget, {}), charge_(budget, sizeof(Dict) - sizeof(Tuple)) {}

@@ -39,8 +39,20 @@ class Tuple {
     note_stored(index);
   }
 
-  /// A range that covers every item stored since `mark_settled`: all that can hold unfinished tensors.
-  [[nodiscard]] std::span<const Value> unsettled() const;
+  /// Visits at least the items stored since `mark_settled`, which are all that can hold unfinished tensors.
+  /// Amortised O(1) a store.
+  template <class Visit>
+  void for_each_unsettled(Visit visit) const {
+    for (const std::size_t index : replaced_) {
+      if (index < settled_count_) {
+        visit(items_[index]);
+      }
+    }
+    for (const Value& item : items().subspan(settled_count_)) {
+      visit(item);
+    }
+  }
+
   void mark_settled();
 
   /// Empties the tuple into `out`, so that a long chain of values can be destroyed without recursion.
@@ -51,8 +63,8 @@ class Tuple {
 
   std::vector<Value> items_;
   std::size_t depth_ = 1;
-  std::size_t unsettled_begin_ = 0;
-  std::size_t unsettled_end_ = 0;
+  std::size_t settled_count_ = 0;  // The leading items are settled, but for those in `replaced_`.
+  std::vector<std::size_t> replaced_;
   Charge charge_;
 };
 

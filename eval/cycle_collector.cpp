@@ -10,19 +10,21 @@
 namespace ricci::core {
 namespace {
 
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
 /// The ended scopes, closures and containers reachable from some scopes, with who holds whom.
 class Trial {
  public:
   /// The caller's own pointer is the one reference to `scope` that does not count.
   void add_root(const AmbitoPtr& scope) { --objects_[number_of(scope, scope.get())].outside_references; }
 
-  /// False if it gave up, having looked at `most_values`.
-  bool explore(std::size_t most_values) {
+  /// False if it gave up, having looked at `most_values` or met `most_objects`.
+  bool explore(std::size_t most_values = unlimited, std::size_t most_objects = unlimited) {
     for (std::size_t next = 0; next < objects_.size(); ++next) {
       objects_[next].first_edge = edges_.size();
       std::visit([&](auto* object) { follow(*object, most_values); }, Pointer(objects_[next].pointer));
       objects_[next].end_edge = edges_.size();
-      if (walked_ > most_values) {
+      if (walked_ > most_values || objects_.size() > most_objects) {
         return false;
       }
     }
@@ -132,14 +134,15 @@ class Trial {
 
 void CycleCollector::end_scope(AmbitoPtr scope) {
   // A longer walk at the end of every scope could make a linear program quadratic.
-  constexpr std::size_t quick_walk = 128;
+  constexpr std::size_t most_values = 128;
+  constexpr std::size_t most_objects = 12;
   scope->end();
   if (scope.use_count() == 1) {
     return;
   }
   Trial trial;
   trial.add_root(scope);
-  if (trial.explore(quick_walk)) {
+  if (trial.explore(most_values, most_objects)) {
     trial.release_garbage();
   }
   if (scope.use_count() > 1) {
@@ -168,7 +171,7 @@ bool CycleCollector::collect() {
         trial.add_root(scope);
       }
     }
-    trial.explore(std::numeric_limits<std::size_t>::max());
+    trial.explore();
     trial.release_garbage();
     walked_ = trial.walked();
   }

@@ -24,6 +24,17 @@ EvaluateVisitor::EvaluateVisitor(Environment& environment, AmbitoPtr globals, co
   machine_.frame().owner = machine_.frame().scope.get();
 }
 
+EvaluateVisitor::Recovery EvaluateVisitor::recover_memory() {
+  try {
+    const bool freed = context_.environment().collector().collect() || release_inputs(context_);
+    return freed ? Recovery::freed : Recovery::failed;
+  } catch (const WouldBlock&) {
+    return Recovery::must_wait;
+  } catch (const Error&) {
+    return Recovery::failed;
+  }
+}
+
 template <class Step>
 bool EvaluateVisitor::attempt(const Step& step) {
   while (true) {
@@ -34,8 +45,11 @@ bool EvaluateVisitor::attempt(const Step& step) {
     } catch (const WouldBlock&) {
       return false;
     } catch (Error& error) {
-      // Memory that ran out may be held by cycles that have not been collected yet.
-      if (error.kind() != ErrorKind::limit || !context_.environment().collector().collect()) {
+      const Recovery recovery = error.kind() == ErrorKind::limit ? recover_memory() : Recovery::failed;
+      if (recovery == Recovery::must_wait) {
+        return false;
+      }
+      if (recovery == Recovery::failed) {
         machine_.locate(error);
         error_ = std::current_exception();
         flow_ = Flow::error;
@@ -86,6 +100,7 @@ asio::awaitable<Value> EvaluateVisitor::run(ProgramPtr program) {
   co_await asio::this_coro::reset_cancellation_state(to_stop_request, to_stop_request);
 
   machine_.frame().program = &program;
+  main_program_ = program.get();
   co_await visit_block(program->root(), false);
   if (!cut_short()) {
     co_await perform([&] { settle(context_, std::array{&std::as_const(stack_).back()}); });
@@ -228,6 +243,8 @@ void EvaluateVisitor::require_call_room(Span call) {
 EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
   const std::size_t base = stack_.size();
   if (const SyntaxNode* receiver = receiver_of(node)) {
+    const auto check = [&] { require_no_indexed_reduction(machine_, node); };
+    RICCI_STEP(check)
     RICCI_PUSH(*receiver)
   }
   for (std::size_t index = 1; index < node.children.size(); ++index) {
@@ -451,7 +468,8 @@ EvaluateVisitor::Task EvaluateVisitor::visit_import(const SyntaxNode& node) {
     context_.expect_wait();
     const std::filesystem::path file = imported_file(**frame.program, node);
     identity = file_identity(file);
-    if (!environment.imported().contains(identity)) {
+    if (!environment.imported().contains(identity) &&
+        identity != file_identity(main_program_->source()->name)) {
       module = environment.compile_file(file, context_.stop()).program;
       environment.imported().insert(identity);
     }

@@ -34,6 +34,10 @@ class EvaluateVisitor {
   using Task = boost::asio::awaitable<void>;
   using Clock = std::chrono::steady_clock;
   enum class Flow : std::uint8_t { normal, break_, continue_, return_, error };
+  enum class Recovery : std::uint8_t { freed, must_wait, failed };
+
+  /// Memory that ran out may be held only by uncollected cycles, or by deferred work.
+  Recovery recover_memory();
 
   /// Runs a step of the Machine. False if it has to wait, in which case it changed nothing.
   template <class Step>
@@ -81,6 +85,7 @@ class EvaluateVisitor {
   std::optional<boost::asio::any_io_executor> workers_;
   Context context_;
   Machine machine_;
+  const Program* main_program_ = nullptr;
   std::vector<Value> stack_;
   Flow flow_ = Flow::normal;
   Value returned_;

@@ -126,8 +126,9 @@ void refuse_unknown_name(Name name, IVars& visible) {
 
 void refuse_unassigned_name(Name name) {
   fail(ErrorKind::name,
-       "'{:.80}' has no value here: a name that a function assigns is its own throughout, and hides any "
-       "outer one",
+       "'{:.80}' has no value here: a name that a function assigns or deletes is its own throughout, and "
+       "hides "
+       "any outer one",
        name.text());
 }
 

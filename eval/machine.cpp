@@ -41,6 +41,7 @@ Value Machine::adopt(Value value) {
   node.span = frame_.caller != nullptr ? frame_.call : span_;
   bound_pending(context_, *tensor);
   context_.readers().note(*tensor);
+  releaser_.release_if_due(context_);
   return value;
 }
 
@@ -121,15 +122,7 @@ void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, con
 }
 
 std::size_t Machine::operand_count(const SyntaxNode& node) {
-  switch (node.kind) {
-    case SyntaxKind::function:
-      return node.children.size() - 1;
-    case SyntaxKind::sym:
-    case SyntaxKind::define:
-      return 0;
-    default:
-      return node.children.size();
-  }
+  return node.children.size() - (node.kind == SyntaxKind::function ? 1 : 0);
 }
 
 void Machine::spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands) {
@@ -174,10 +167,6 @@ Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) 
     }
     case SyntaxKind::function:
       return make_closure(node, operands);
-    case SyntaxKind::sym:
-      fail(ErrorKind::syntax, "this version has no symbols");
-    case SyntaxKind::define:
-      fail(ErrorKind::syntax, "this version has no index notation");
     default:
       // A spread, keyword or parameter: its parent knows what to do with the value.
       return operands.empty() ? Value() : operands[0];

@@ -4,6 +4,7 @@
 
 #include "eval/ambito.hpp"
 #include "eval/context.hpp"
+#include "eval/tensor/settle.hpp"
 
 namespace ricci::core {
 
@@ -82,6 +83,7 @@ class Machine {
   Context& context_;
   Frame frame_;
   Span span_;
+  InputReleaser releaser_;
 };
 
 }  // namespace ricci::core

@@ -21,7 +21,7 @@ Value number_operator(Context& context, Operator op, const Value& left, const Va
 /// integers past float64, and any of complex numbers. Nothing for the rest, which the CPU algebra computes.
 std::optional<Value> exact_function(Context& context, Op op, std::span<const Value> operands);
 
-/// Python's `round(number, digits)`; an integer if `digits` is absent.
-Value round_number(Context& context, const Value& number, std::optional<std::int64_t> digits);
+/// `round` of a plain integer: exact, with halves to even.
+Value round_integer(Context& context, const Value& integer, std::int64_t decimals);
 
 }  // namespace ricci::core

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "algebra/array.hpp"
+#include "algebra/budget.hpp"
 #include "algebra/device.hpp"
 #include "algebra/primitive.hpp"
 #include "expr/node_expr.hpp"
@@ -24,6 +25,7 @@ class GraphNode : public NodeExpr {
     SourcePtr source;             ///< The text that `span` is in, once the visitor has named it.
     std::uint32_t pending = 0;    ///< An upper bound on the unfinished operations from here down.
     std::int64_t recomputed = 0;  ///< Elements computed so far inside other nodes' kernels.
+    Charge charge;                ///< The node's own bytes, once a loop has kept it in a tuple or dict.
   };
 
   GraphNode(Primitive primitive, TensorType type, Device device, Operands operands = {});

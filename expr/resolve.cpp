@@ -42,6 +42,7 @@ bool is_immediate(const SyntaxNode& node) {
 class Resolver {
  public:
   Resolved run(std::shared_ptr<Program> program, const std::stop_token& stop) {
+    source_ = program->source().get();
     scopes_.emplace_back();
     for (auto child = program->root().children.rbegin(); child != program->root().children.rend(); ++child) {
       tasks_.push_back({Action::visit, *child});
@@ -163,6 +164,10 @@ class Resolver {
       case SyntaxKind::import:
         result_.imports.push_back(&node);
         break;
+      case SyntaxKind::sym:
+        refuse(node, "this version has no symbols");
+      case SyntaxKind::define:
+        refuse(node, "this version has no index notation");
       default:
         then_each(Action::visit, node);
     }
@@ -171,6 +176,12 @@ class Resolver {
     } else {
       then(Action::finish, node);
     }
+  }
+
+  [[noreturn]] void refuse(const SyntaxNode& node, const std::string& message) const {
+    Error error(ErrorKind::syntax, message);
+    source_->locate(error, node.span);
+    throw Error(error);
   }
 
   void assign(SyntaxNode& target) {
@@ -222,6 +233,7 @@ class Resolver {
     std::ranges::sort(node.variables, {}, &Name::text);
   }
 
+  const Source* source_ = nullptr;
   std::vector<Task> tasks_;
   std::vector<Scope> scopes_;
   Resolved result_;

@@ -47,4 +47,14 @@ SyntaxNode* Program::add(SyntaxNode node) {
   return &nodes_.emplace_back(std::move(node));
 }
 
+void refuse_signed_statement(const Source& source, const SyntaxNode& statement) {
+  Error error(
+      ErrorKind::syntax,
+      fmt::format("this statement starts with `{0}` and its value is thrown away; to continue the line "
+                  "before, end that line with the `{0}`",
+                  source.text[statement.span.begin]));
+  source.locate(error, statement.span);
+  throw Error(error);
+}
+
 }  // namespace ricci::core

@@ -143,14 +143,23 @@ class Program {
   [[nodiscard]] const std::string& folder() const { return folder_; }
   void set_folder(std::string folder) { folder_ = std::move(folder); }
 
+  /// A statement that starts with a sign and gives the program's value, or null. It is wrong only if whoever
+  /// runs the program throws that value away.
+  [[nodiscard]] const SyntaxNode* signed_result() const { return signed_result_; }
+  void set_signed_result(const SyntaxNode* statement) { signed_result_ = statement; }
+
  private:
   SourcePtr source_;
   std::string folder_;
   std::deque<SyntaxNode> nodes_;
   SyntaxNode* root_ = nullptr;
+  const SyntaxNode* signed_result_ = nullptr;
   Charge charge_;
 };
 
 using ProgramPtr = std::shared_ptr<const Program>;
+
+/// The error for a statement that starts with a sign and whose value is thrown away.
+[[noreturn]] void refuse_signed_statement(const Source& source, const SyntaxNode& statement);
 
 }  // namespace ricci::core

@@ -7,11 +7,14 @@
 namespace ricci::core::parsing {
 namespace {
 
+/// What becomes of a node's value.
+enum class Fate : std::uint8_t { used, discarded, result_of_program };
+
 struct Place {
   const SyntaxNode* node = nullptr;
   bool in_function = false;
   bool in_loop = false;
-  bool discarded = false;
+  Fate fate = Fate::used;
 };
 
 Place place_of_child(const Place& parent, std::size_t index) {
@@ -25,13 +28,13 @@ Place place_of_child(const Place& parent, std::size_t index) {
     case SyntaxKind::while_:
     case SyntaxKind::for_:
       place.in_loop = parent.in_loop || last;
-      place.discarded = last;
+      place.fate = last ? Fate::discarded : Fate::used;
       break;
     case SyntaxKind::block:
-      place.discarded = parent.discarded || !last;
+      place.fate = last ? parent.fate : Fate::discarded;
       break;
     case SyntaxKind::if_:
-      place.discarded = parent.discarded && (last || index % 2 == 1);
+      place.fate = last || index % 2 == 1 ? parent.fate : Fate::used;
       break;
     default:
       break;
@@ -39,7 +42,8 @@ Place place_of_child(const Place& parent, std::size_t index) {
   return place;
 }
 
-void check_place(const Source& source, const Place& place, const SignedStatements& signed_statements) {
+void check_place(Program& program, const Place& place, const SignedStatements& signed_statements) {
+  const Source& source = *program.source();
   const SyntaxNode& node = *place.node;
   if ((node.kind == SyntaxKind::break_ || node.kind == SyntaxKind::continue_) && !place.in_loop) {
     fail_at(source, node.span,
@@ -49,23 +53,23 @@ void check_place(const Source& source, const Place& place, const SignedStatement
   if (node.kind == SyntaxKind::return_ && !place.in_function) {
     fail_at(source, node.span, "`return` is outside a function");
   }
-  if (place.discarded && signed_statements.contains(&node)) {
-    fail_at(source, node.span,
-            fmt::format("this statement starts with `{0}` and its value is thrown away; to continue the line "
-                        "before, end that line with the `{0}`",
-                        source.text[node.span.begin]));
+  if (place.fate != Fate::used && signed_statements.contains(&node)) {
+    if (place.fate == Fate::discarded) {
+      refuse_signed_statement(source, node);
+    }
+    program.set_signed_result(&node);
   }
 }
 
 }  // namespace
 
-void check_placement(const Program& program, const SignedStatements& signed_statements,
+void check_placement(Program& program, const SignedStatements& signed_statements,
                      const std::stop_token& stop) {
   struct Visit {
     Place place;
     std::size_t next_child = 0;
   };
-  std::vector<Visit> path{{{&program.root()}}};
+  std::vector<Visit> path{{{.node = &program.root(), .fate = Fate::result_of_program}}};
   while (!path.empty()) {
     throw_if_stopped(stop);
     Visit& parent = path.back();
@@ -74,7 +78,7 @@ void check_placement(const Program& program, const SignedStatements& signed_stat
       continue;
     }
     const Place place = place_of_child(parent.place, parent.next_child++);
-    check_place(*program.source(), place, signed_statements);
+    check_place(program, place, signed_statements);
     path.push_back({place});
   }
 }

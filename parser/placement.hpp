@@ -11,8 +11,8 @@ namespace ricci::core::parsing {
 using SignedStatements = std::unordered_set<const SyntaxNode*>;
 
 /// Refuses statements that make no sense where they stand: `break` and `continue` outside a loop, `return`
-/// outside a function, and a signed statement whose value is thrown away.
-void check_placement(const Program& program, const SignedStatements& signed_statements,
+/// outside a function, and a signed statement whose value is thrown away. Sets Program::signed_result.
+void check_placement(Program& program, const SignedStatements& signed_statements,
                      const std::stop_token& stop);
 
 }  // namespace ricci::core::parsing

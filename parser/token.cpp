@@ -57,7 +57,8 @@ std::string_view skip_blanks(std::string_view text, bool skip_line_breaks) {
     const char next = text.front();
     const bool ends_line = next == '\r' && (text.size() == 1 || text[1] == '\n');
     if (next == '#') {
-      text.remove_prefix(std::min(text.find('\n'), text.size()));
+      // A lone CR ends it too, and is then refused: it must not hide the rest of such a file.
+      text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
     } else if (next == ' ' || next == '\t' || next == '\f' || ends_line ||
                (next == '\n' && skip_line_breaks)) {
       text.remove_prefix(1);
@@ -108,7 +109,8 @@ std::string describe(const Token& token) {
     case TokenKind::end:
       return "the end of the text";
     case TokenKind::stray:
-      return describe_character(token.text);
+      return token.text == "\r" ? "a lone carriage return; end lines with LF or CRLF"
+                                : describe_character(token.text);
     case TokenKind::reserved:
       return "the reserved word " + quoted(token.text);
     default:

@@ -25,24 +25,34 @@ consteval Builtin builtin_for(std::string_view name = info(op).name) {
   return {name, parameters[info(op).arity - 1], info(op).help, run_op<op>};
 }
 
+/// NumPy's way, for a plain float as for a tensor: scale, round to a whole number, scale back.
+Value round_real(Context& context, const Value& x, std::int64_t decimals) {
+  if (decimals == 0) {
+    return apply(context, Op::rint, {&x, 1});
+  }
+  const Value scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  const Value scaled = apply(context, decimals > 0 ? Op::multiply : Op::divide, std::array{x, scale});
+  const Value whole = apply(context, Op::rint, {&scaled, 1});
+  return apply(context, decimals > 0 ? Op::divide : Op::multiply, std::array{whole, scale});
+}
+
 Value round(Context& context, const Arguments& arguments) {
-  const auto decimals =
-      arguments.has(1) ? std::optional(to_integer(context, arguments[1], "decimals")) : std::nullopt;
-  if (arguments[0].is_number()) {
-    return round_number(context, arguments[0], decimals);
+  const std::int64_t decimals = arguments.has(1) ? to_integer(context, arguments[1], "decimals") : 0;
+  if (arguments[0].is_integer()) {
+    return round_integer(context, arguments[0], decimals);
+  }
+  if (arguments[0].is<double>()) {
+    return round_real(context, arguments[0], decimals);
+  }
+  if (const auto* z = arguments[0].get_if<Complex>()) {
+    return Complex(round_real(context, z->real(), decimals).as<double>(),
+                   round_real(context, z->imag(), decimals).as<double>());
   }
   const NodePtr x = to_tensor(context, arguments[0]);
-  if (!is_floating(x->dtype()) && decimals.value_or(0) >= 0) {
+  if (!is_floating(x->dtype()) && decimals >= 0) {
     return x;
   }
-  if (decimals.value_or(0) == 0) {
-    return compute(context, Op::rint, {x});
-  }
-  const double scale = std::pow(10.0, std::abs(static_cast<double>(*decimals)));
-  const NodePtr scaled = compute(context, *decimals > 0 ? Op::multiply : Op::divide, {x, scale});
-  const NodePtr whole = compute(context, Op::rint, {scaled});
-  return to_tensor(context, compute(context, *decimals > 0 ? Op::divide : Op::multiply, {whole, scale}),
-                   x->dtype());
+  return to_tensor(context, round_real(context, x, decimals), x->dtype());
 }
 
 constexpr std::array others{

@@ -2,6 +2,7 @@
 
 #include "eval/builtins/parameters.hpp"
 #include "eval/containers.hpp"
+#include "eval/convert.hpp"
 #include "eval/operators.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/reduction.hpp"
@@ -11,13 +12,20 @@
 namespace ricci::core {
 namespace {
 
+/// NumPy lets most reductions take axis 0 or -1 of a scalar.
+AxisSet reduced_axes(Context& context, const Value& axis, const GraphNode& x) {
+  const auto* single = axis.get_if<std::int64_t>();
+  const bool is_excused = x.rank() == 0 && single != nullptr && (*single == 0 || *single == -1);
+  return is_excused ? AxisSet() : to_axes(context, axis, x.rank());
+}
+
 /// Takes `x, axis, dtype, keepdims`.
 template <Op op>
 Value accumulate(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
   const DType dtype =
       optional_dtype(arguments[2]).value_or(is_floating(x->dtype()) ? x->dtype() : DType::int64);
-  return reduce(op, make_cast(x, dtype), to_axes(context, arguments[1], x->rank()),
+  return reduce(op, make_cast(x, dtype), reduced_axes(context, arguments[1], *x),
                 truth(context, arguments[3]));
 }
 
@@ -33,14 +41,14 @@ Value mean(Context& context, const Arguments& arguments) {
 template <Op op>
 Value quantify(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0], DType::bool_);
-  return reduce(op, x, to_axes(context, arguments[1], x->rank()), truth(context, arguments[2]));
+  return reduce(op, x, reduced_axes(context, arguments[1], *x), truth(context, arguments[2]));
 }
 
 /// Takes `x, axis, keepdims`.
 template <Op op>
 Value extreme_along(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
-  return reduce(op, x, to_axes(context, arguments[1], x->rank()), truth(context, arguments[2]));
+  return reduce(op, x, reduced_axes(context, arguments[1], *x), truth(context, arguments[2]));
 }
 
 bool is_above_rank_0(const Value& value) {
@@ -82,9 +90,8 @@ Value extreme(Context& context, const Arguments& arguments) {
 template <Op op>
 Value position(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
-  const AxisSet axes =
-      arguments.has(1) ? AxisSet().set(to_axis(context, arguments[1], x->rank())) : all_axes(x->rank());
-  return arg_reduce(context, op, x, axes, truth(context, arguments[2]));
+  const Value axis = arguments.has(1) ? Value(to_integer(context, arguments[1], "an axis")) : Value();
+  return arg_reduce(context, op, x, reduced_axes(context, axis, *x), truth(context, arguments[2]));
 }
 
 Value matrix_product(Context& context, const Arguments& arguments) {

@@ -24,6 +24,7 @@ Value explain_value(Context& context, const Arguments& arguments) {
 
 Value memory(Context& context, const Arguments& /*arguments*/) {
   context.environment().collector().collect();
+  release_inputs(context);
   const auto live = static_cast<std::int64_t>(context.budget()->live());
   const auto peak = static_cast<std::int64_t>(context.budget()->peak());
   auto report = std::make_shared<Dict>(context.budget());

@@ -6,9 +6,7 @@
 #include "eval/number.hpp"
 #include "eval/number/arithmetic.hpp"
 #include "eval/number/integer.hpp"
-#include "eval/number/reading.hpp"
 #include "eval/operators.hpp"
-#include "eval/text/number_text.hpp"
 
 namespace ricci::core {
 namespace {
@@ -181,26 +179,6 @@ Value round_to_tens(Context& context, const Value& integer, std::int64_t places)
   return std::is_gt(side) || (std::is_eq(side) && odd) ? calculate(below, Operator::add, unit) : below;
 }
 
-double round_real(Context& context, double real, std::int64_t digits) {
-  // Past this many decimals no double changes, and past this many tens none is left.
-  constexpr std::int64_t max_digits = 330;
-  if (!std::isfinite(real) || digits > max_digits) {
-    return real;
-  }
-  const double magnitude = std::abs(real);
-  if (digits >= 0) {
-    return std::copysign(read_real(fixed_text(magnitude, digits)).value(), real);
-  }
-  // One more digit, which stands for any fraction, keeps a near miss from counting as a half.
-  const Calculator calculate(context);
-  constexpr std::int64_t ten = 10;
-  const Value whole = integer_from_double(context.budget(), magnitude);
-  const Value tenths =
-      calculate(calculate(whole, Operator::multiply, ten), Operator::add, magnitude != std::trunc(magnitude));
-  const Value rounded = round_to_tens(context, tenths, 1 - std::max(digits, -max_digits));
-  return std::copysign(calculate(rounded, Operator::divide, ten).as<double>(), real);
-}
-
 }  // namespace
 
 std::optional<Value> exact_function(Context& context, Op op, std::span<const Value> operands) {
@@ -221,19 +199,11 @@ std::optional<Value> exact_function(Context& context, Op op, std::span<const Val
   return integer_function(context, op, operands.front(), operands.back());
 }
 
-Value round_number(Context& context, const Value& number, std::optional<std::int64_t> digits) {
-  const std::int64_t kept = digits.value_or(0);
-  if (const auto* z = number.get_if<Complex>()) {
-    return Complex(round_real(context, z->real(), kept), round_real(context, z->imag(), kept));
+Value round_integer(Context& context, const Value& integer, std::int64_t decimals) {
+  if (decimals >= 0) {
+    return number_operator(context, Operator::identity, integer);
   }
-  if (const auto* real = number.get_if<double>()) {
-    return digits ? round_real(context, *real, kept)
-                  : integer_from_double(context.budget(), std::nearbyint(*real));
-  }
-  if (kept >= 0) {
-    return number_operator(context, Operator::identity, number);
-  }
-  return round_to_tens(context, number, -std::max(kept, -static_cast<std::int64_t>(max_integer_bits)));
+  return round_to_tens(context, integer, -std::max(decimals, -static_cast<std::int64_t>(max_integer_bits)));
 }
 
 }  // namespace ricci::core

@@ -1,6 +1,7 @@
 #include "eval/tensor/arithmetic.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "algebra/array_algebra.hpp"
 #include "eval/convert.hpp"
@@ -55,7 +56,7 @@ class Application {
     for (std::size_t index = 0; index < values.size(); ++index) {
       const DType dtype = is_condition(index) ? DType::bool_ : dtype_;
       if (!tensors_[index]) {
-        known_[index] = to_scalar(values[index], dtype);
+        known_[index] = to_scalar(operand_number(index), dtype);
       } else if (const std::optional<Scalar> element = known_element(*tensors_[index])) {
         known_[index] = element->cast(dtype);
       } else {
@@ -83,6 +84,17 @@ class Application {
  private:
   [[nodiscard]] bool is_condition(std::size_t index) const {
     return index == 0 && info(op_).rule == TypeRule::selection;
+  }
+
+  /// An integer too long for any tensor is beyond every integer element, even one that rounds to the same
+  /// float.
+  [[nodiscard]] Value operand_number(std::size_t index) const {
+    const Value& number = values_[index];
+    if (number.is<BigIntegerPtr>() && info(op_).rule == TypeRule::comparison && tensors_[1 - index] &&
+        !is_floating(to_tensor(context_, values_[1 - index])->dtype())) {
+      return number_as_double(number) * std::numeric_limits<double>::infinity();
+    }
+    return number;
   }
 
   void add_tensor(std::size_t index, NodePtr tensor) {
@@ -137,7 +149,8 @@ class Application {
     if (exponent == 2) {
       return map(Op::multiply, {0, 0});
     }
-    if (exponent == 0.5) {
+    // A root differs from the power at -inf and -0.0, and NumPy takes it only for a single exponent.
+    if (exponent == 0.5 && (!tensors_[1] || tensors_[1]->size() == 1)) {
       return map(Op::sqrt, {0});
     }
     if (exponent == -1 || exponent == 1) {
@@ -258,6 +271,7 @@ void update_tensor(Context& context, Operator op, NodePtr& target, const Value& 
   NodePtr result = updated_value(context, op, target, operand);
   if (!update_in_place(context, target, result)) {
     bound_pending(context, result);
+    context.readers().note(result);
     target = std::move(result);
   }
 }

@@ -14,4 +14,16 @@ void settle(Context& context, std::span<const Value* const> values);
 /// Settles a value, gives a constant its elements, and waits for the devices.
 void realize(Context& context, const Value& value);
 
+/// Finishes the recent results that alone keep alive inputs much larger than themselves. False if none does.
+bool release_inputs(Context& context);
+
+/// Releases inputs whenever memory has grown, so that `total = total + load(path)` does not hoard its terms.
+class InputReleaser {
+ public:
+  void release_if_due(Context& context);
+
+ private:
+  std::size_t lowest_live_ = 0;
+};
+
 }  // namespace ricci::core
