@@ -54,8 +54,8 @@ BOOST_AUTO_TEST_CASE(programs_print_what_they_do_on_the_cpu) {
   Session gpu({.device = "cuda"});
   Session cpu;
   for (const char* source : {"A = reshape(arange(12) * 0.5, (3, 4)); A @ A.T", "sum(A * A, axis=0)",
-                             "argmax(A)", "A[1, 2] = -7; A[[0, 2, 0], [1, 1, 1]] = [1, 2, 3]; A", "A[A > 3]",
-                             "s = 0; for i in range(3) { s = s + A[i, i] }; s"}) {
+                             "argmax(A)", "A[1, 2] = -7; A[[0, 2, 0], [1, 1, 1]] = [1, 2, 3]; A",
+                             "where(A > 3, A, 0)", "s = 0; for i in range(3) { s = s + A[i, i] }; s"}) {
     BOOST_TEST(gpu.eval(source).json() == cpu.eval(source).json(), source);
   }
 }

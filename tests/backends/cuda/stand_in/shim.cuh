@@ -41,7 +41,8 @@ T shuffle_down(int line, T value, int distance) {
 
 template <auto kernel, class Arguments>
 constexpr ricci::test::HostKernel describe(void (*)(Arguments)) {
-  return {sizeof(Arguments), start_block, [](const void* arguments) { kernel(*(const Arguments*)arguments); }};
+  return {sizeof(Arguments), start_block,
+          [](const void* arguments) { kernel(*(const Arguments*)arguments); }};
 }
 
 }  // namespace shim
@@ -53,16 +54,26 @@ inline long long atomicMax(long long* address, long long value) {
   return old;
 }
 
-#define UNARY(name)                                            \
-  inline float name(float x) { return __builtin_##name##f(x); } \
-  inline double name(double x) { return __builtin_##name(x); }
-#define BINARY(name)                                                       \
-  inline float name(float x, float y) { return __builtin_##name##f(x, y); } \
-  inline double name(double x, double y) { return __builtin_##name(x, y); }
+#define UNARY(name)                \
+  inline float name(float x) {     \
+    return __builtin_##name##f(x); \
+  }                                \
+  inline double name(double x) {   \
+    return __builtin_##name(x);    \
+  }
+#define BINARY(name)                       \
+  inline float name(float x, float y) {    \
+    return __builtin_##name##f(x, y);      \
+  }                                        \
+  inline double name(double x, double y) { \
+    return __builtin_##name(x, y);         \
+  }
 
+// clang-format off
 UNARY(fabs) UNARY(sqrt) UNARY(cbrt) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(rint)
 UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(lgamma)
 BINARY(fmod) BINARY(pow) BINARY(atan2) BINARY(hypot) BINARY(copysign)
+    // clang-format on
