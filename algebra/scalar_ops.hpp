@@ -160,8 +160,10 @@ template <Op>
 inline constexpr auto definition = nullptr;
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument is a parameter list.
 #define RICCI_DEFINE(op, parameters, value) \
   template <> inline constexpr auto definition<Op::op> = []<class T> parameters { return value; }
+// NOLINTEND(bugprone-macro-parentheses)
 RICCI_DEFINE(negative, (T x), scalar::negative(x));
 RICCI_DEFINE(abs, (T x), scalar::abs(x));
 RICCI_DEFINE(sign, (T x), scalar::sign(x));

@@ -68,6 +68,7 @@ template <Op op, class T>
 constexpr bool overflows_early = sizeof(T) == sizeof(double) && (op == Op::exp || op == Op::power);
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parameter lists.
 #define RICCI_SLEEF(op, name, ulps, float_parameters, double_parameters)                                    \
   extern "C" Floats RICCI_SLEEF_F32(name, ulps) float_parameters;                                           \
   extern "C" Doubles RICCI_SLEEF_F64(name, ulps) double_parameters;                                         \
@@ -79,6 +80,7 @@ constexpr bool overflows_early = sizeof(T) == sizeof(double) && (op == Op::exp |
   }
 #define RICCI_UNARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats), (Doubles))
 #define RICCI_BINARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats, Floats), (Doubles, Doubles))
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 RICCI_UNARY(cbrt, cbrt, u10);

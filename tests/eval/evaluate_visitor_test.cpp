@@ -41,9 +41,9 @@ class Evaluation : public Fixture {
   }
 
   /// Only a neighbour that gets its turns on the one executor can end `source`.
-  void check_cancelled_by_a_neighbour(std::string source) {
+  void check_cancelled_by_a_neighbour(const std::string& source) {
     asio::co_spawn(executor_, tick_then_cancel(), asio::detached);
-    BOOST_CHECK_THROW(run(std::move(source)), Cancelled);
+    BOOST_CHECK_THROW(run(source), Cancelled);
   }
 
   bool holds(std::string condition) { return run("bool(" + std::move(condition) + ")").as<bool>(); }

@@ -101,9 +101,9 @@ BOOST_AUTO_TEST_CASE(one_plan_serves_any_extents_and_numbers) {
 
 BOOST_AUTO_TEST_CASE(wide_expressions_are_split) {
   for (const bool balanced : {false, true}) {
-    std::vector<NodePtr> terms;
-    for (int term = 0; term < 150; ++term) {
-      terms.push_back(map(Op::multiply, ramp({7}, term), term + 0.5));
+    std::vector<NodePtr> terms(150);
+    for (int term = 0; term < std::ssize(terms); ++term) {
+      terms[term] = map(Op::multiply, ramp({7}, term), term + 0.5);
     }
     while (terms.size() > 1) {
       const NodePtr sum = map(Op::add, terms[0], terms[1]);
