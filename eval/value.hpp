@@ -91,8 +91,8 @@ class Value {
 
   template <class T>
   requires(!std::is_same_v<std::remove_cvref_t<T>, Value> && std::is_constructible_v<Variant, T>)
-      Value(T&& alternative)
-      : variant_(std::forward<T>(alternative)) {}  // NOLINT(*-forwarding-reference-overload)
+      Value(T&& alternative)  // NOLINT(*-forwarding-reference-overload)
+      : variant_(std::forward<T>(alternative)) {}
 
   template <class T>
   [[nodiscard]] bool is() const {

@@ -44,9 +44,8 @@ class Resolver {
   Resolved run(std::shared_ptr<Program> program, const std::stop_token& stop) {
     source_ = program->source().get();
     scopes_.emplace_back();
-    for (auto child = program->root().children.rbegin(); child != program->root().children.rend(); ++child) {
-      tasks_.push_back({Action::visit, *child});
-    }
+    then_each(Action::visit, program->root());
+    std::reverse(tasks_.begin(), tasks_.end());
     while (!tasks_.empty()) {
       throw_if_stopped(stop);
       const Task task = tasks_.back();

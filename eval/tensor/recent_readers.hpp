@@ -26,8 +26,8 @@ class RecentReaders {
   template <class Visit>
   void for_each(Visit visit) {
     forget_dead();
-    for (auto weak = nodes_.rbegin(); weak != nodes_.rend(); ++weak) {
-      if (const std::shared_ptr<GraphNode> node = weak->lock()) {
+    for (std::size_t index = nodes_.size(); index-- > 0;) {
+      if (const std::shared_ptr<GraphNode> node = nodes_[index].lock()) {
         visit(node);
       }
     }
