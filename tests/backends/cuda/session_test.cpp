@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(programs_print_what_they_do_on_the_cpu) {
 BOOST_AUTO_TEST_CASE(devices_do_not_mix_but_plain_numbers_do) {
   Session session;
   session.eval("x = arange(4); y = to(x, \"cuda\")");
-  for (const char* source : {"x + y", "y @ x", "concatenate((x, y))"}) {
+  for (const char* source : {"x + y", "y @ x", "maximum(x, y)"}) {
     const std::string message = failure(Error::Kind::device, [&] { session.eval(source); });
     BOOST_TEST((mentions(message, "cpu") && mentions(message, "cuda:0")), message);
   }
