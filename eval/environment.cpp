@@ -38,9 +38,7 @@ std::filesystem::path file_identity(const std::filesystem::path& file) {
 Resolved Environment::compile_file(const std::filesystem::path& file, const std::stop_token& stop) {
   try {
     Resolved imported = compile(file.string(), host_->read_source(file), file.parent_path(), stop);
-    if (const SyntaxNode* statement = imported.program->signed_result()) {
-      refuse_signed_statement(*imported.program->source(), *statement);
-    }
+    imported.program->refuse_signed_result();
     return imported;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::incomplete) {

@@ -47,6 +47,12 @@ SyntaxNode* Program::add(SyntaxNode node) {
   return &nodes_.emplace_back(std::move(node));
 }
 
+void Program::refuse_signed_result() const {
+  if (signed_result_ != nullptr) {
+    refuse_signed_statement(*source_, *signed_result_);
+  }
+}
+
 void refuse_signed_statement(const Source& source, const SyntaxNode& statement) {
   Error error(
       ErrorKind::syntax,

@@ -143,9 +143,8 @@ class Program {
   [[nodiscard]] const std::string& folder() const { return folder_; }
   void set_folder(std::string folder) { folder_ = std::move(folder); }
 
-  /// A statement that starts with a sign and gives the program's value, or null. It is wrong only if whoever
-  /// runs the program throws that value away.
-  [[nodiscard]] const SyntaxNode* signed_result() const { return signed_result_; }
+  /// For whoever throws the program's value away: fails if the statement that gives it starts with a sign.
+  void refuse_signed_result() const;
   void set_signed_result(const SyntaxNode* statement) { signed_result_ = statement; }
 
  private:

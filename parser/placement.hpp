@@ -11,7 +11,7 @@ namespace ricci::core::parsing {
 using SignedStatements = std::unordered_set<const SyntaxNode*>;
 
 /// Refuses statements that make no sense where they stand: `break` and `continue` outside a loop, `return`
-/// outside a function, and a signed statement whose value is thrown away. Sets Program::signed_result.
+/// outside a function, and a signed statement whose value is thrown away. Tells the program of a last one.
 void check_placement(Program& program, const SignedStatements& signed_statements,
                      const std::stop_token& stop);
 

@@ -63,6 +63,7 @@ void Runner::bind_names(const std::stop_token& stop) {
 
 void Runner::run_program(const std::stop_token& stop) {
   Script script = read_program(options_);
+  script.value_unused = !options_.source && !options_.output && !options_.json;
   // Ctrl-C also ends whatever writes to a pipe, and half a program must not run.
   if (stop.stop_requested()) {
     throw Cancelled();

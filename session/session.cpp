@@ -63,6 +63,15 @@ class Session::State {
     globals->declare(name).value = std::move(value);
   }
 
+  [[nodiscard]] core::Resolved compile(Script script, const std::stop_token& stop) const {
+    core::Resolved compiled =
+        environment->compile(std::move(script.name), std::move(script.text), script.folder, stop);
+    if (script.value_unused) {
+      compiled.program->refuse_signed_result();
+    }
+    return compiled;
+  }
+
   /// Runs `work` while the host's tensors are lent to their variables.
   template <class Work>
   void with_host_tensors(const std::stop_token& stop, const Work& work) {
@@ -167,9 +176,7 @@ Value Session::eval(std::string_view source, const std::stop_token& stop) {
 }
 
 Value Session::eval(Script script, const std::stop_token& stop) {
-  const core::ProgramPtr program =
-      state_->environment->compile(std::move(script.name), std::move(script.text), script.folder, stop)
-          .program;
+  const core::ProgramPtr program = state_->compile(std::move(script), stop).program;
   core::Value result;
   state_->with_host_tensors(stop, [&] { result = state_->run(program, stop); });
   return state_->wrap(std::move(result));
@@ -177,8 +184,7 @@ Value Session::eval(Script script, const std::stop_token& stop) {
 
 void Session::check(Script script, const std::stop_token& stop) {
   core::Environment& environment = *state_->environment;
-  const core::Resolved program =
-      environment.compile(std::move(script.name), std::move(script.text), script.folder, stop);
+  const core::Resolved program = state_->compile(std::move(script), stop);
   state_->with_host_tensors(stop, [&] { core::check_names(environment, program, *state_->globals, stop); });
 }
 

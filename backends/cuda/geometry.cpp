@@ -123,7 +123,7 @@ KernelForm Geometry::form(const std::byte* output) const {
   for (std::size_t input = 0; input < inputs_.size(); ++input) {
     form.lanes.push_back(lanes_of(input, inputs_[input].data(), inputs_[input].dtype));
   }
-  const bool parts_are_aligned = parts_ == 1 || output_size_ % width_ == 0;
+  const bool parts_are_aligned = form.rows || parts_ == 1 || output_size_ % width_ == 0;
   form.lanes.push_back(parts_are_aligned
                            ? lanes_of(loops_.front().strides.size() - 1, output, kernel_.body->dtype())
                            : KernelForm::Lanes::strided);

@@ -9,7 +9,7 @@ namespace {
 
 std::string primitive_name(const Primitive& primitive) {
   return std::visit(Overloaded{
-                        [](const Fill&) { return "fill"; },
+                        [](const Fill&) { return "fill (folded on the host)"; },
                         [](const Count&) { return "count"; },
                         [](const Reshape&) { return "reshape"; },
                         [](const MatMul&) { return "matmul"; },

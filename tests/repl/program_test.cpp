@@ -73,6 +73,20 @@ BOOST_AUTO_TEST_CASE(an_expression_prints_its_last_value) {
   BOOST_TEST(printed({"-e", ""}) == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_signed_last_line_is_wrong_only_if_its_value_is_unused) {
+  folder.write("main.ric", "total = 1\n- 2\n");
+  refuses({"main.ric"}, 1, "main.ric:2:1: error");
+  refuses({"--check", "main.ric"}, 1, "main.ric:2:1: error");
+  BOOST_TEST(printed({"--json", "main.ric"}) == "-2\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_device_is_checked_before_anything_runs) {
+  BOOST_TEST(printed({"--device", "CPU", "-e", "ones(2).device"}) == "cpu\n");
+  refuses({"--device", "gpu", "-e", "print(1)"}, 2, "cpu, cuda or cuda:N");
+  BOOST_TEST(run({"--device", "cuda:200", "-e", "print(1)"}) == 1);
+  BOOST_TEST(output() == "");
+}
+
 BOOST_AUTO_TEST_CASE(a_script_prints_only_what_it_prints) {
   folder.write("code/lib.ric", "twice(x) = 2 * x");
   folder.write("code/main.ric", "import 'lib.ric'\nprint(twice(4))\n5");

@@ -45,6 +45,10 @@ struct Script {
   std::string text;
   std::filesystem::path folder;  ///< Where its imports are looked for; empty for the working directory.
 
+  /// Whether the caller throws the last value away. A last line that starts with a sign is then an error, as
+  /// any other such line is, since it was meant to continue the one before.
+  bool value_unused = false;
+
   /// Throws Error if the file cannot be read or is past the limit on source size.
   static Script read(const std::filesystem::path& path);
 };
