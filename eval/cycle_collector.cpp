@@ -132,6 +132,7 @@ class Trial {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it takes over the caller's reference.
 void CycleCollector::end_scope(AmbitoPtr scope) {
   // A longer walk at the end of every scope could make a linear program quadratic.
   constexpr std::size_t most_values = 128;

@@ -110,8 +110,8 @@ void arrange_arguments(const State& state, std::span<SyntaxNode*> arguments) {
     }
   }
   if (!keywords.empty()) {
-    std::ranges::stable_partition(arguments,
-                                  [](const SyntaxNode* node) { return node->kind != SyntaxKind::keyword; });
+    std::stable_partition(arguments.begin(), arguments.end(),
+                          [](const SyntaxNode* node) { return node->kind != SyntaxKind::keyword; });
   }
 }
 

@@ -30,7 +30,7 @@ NodePtr read(const NodePtr& tensor, const Selection& selection) {
 }
 
 /// `value` as the selected elements, laid out as a Gather would give them.
-NodePtr fit(NodePtr value, const Selection& selection) {
+NodePtr fit(const NodePtr& value, const Selection& selection) {
   const Shape gathered = selection.gathered_shape();
   const Shape axes = selection.result_axes();
   Shape shape(axes.size());

@@ -321,8 +321,8 @@ BOOST_AUTO_TEST_CASE(nesting_is_limited_and_needs_no_stack_of_the_caller) {
                                       {"if ", " {}"},
                                       {"f'{", "}'"},
                                       {"(k=", ") -> k"}}) {
-      const auto nest = [&](std::size_t levels) {
-        return repeat(open, levels) + "1" + repeat(close, levels);
+      const auto nest = [first = open, last = close](std::size_t levels) {
+        return repeat(first, levels) + "1" + repeat(last, levels);
       };
       BOOST_TEST_INFO_SCOPE(open);
       BOOST_CHECK_NO_THROW(read(nest(max_nesting)));
@@ -337,7 +337,9 @@ BOOST_AUTO_TEST_CASE(nesting_is_limited_and_needs_no_stack_of_the_caller) {
 BOOST_AUTO_TEST_CASE(chains_end_at_the_height_limit) {
   for (const auto& [before, after] :
        {std::pair{"-", ""}, {"not ", ""}, {"x^", ""}, {"x -> ", ""}, {"", ".a"}, {"", "()"}, {"", "[0]"}}) {
-    const auto chain = [&](std::size_t links) { return repeat(before, links) + "x" + repeat(after, links); };
+    const auto chain = [first = before, last = after](std::size_t links) {
+      return repeat(first, links) + "x" + repeat(last, links);
+    };
     BOOST_TEST(read(chain(Program::max_height - 1))->root().height == Program::max_height);
     BOOST_TEST((error_of(chain(Program::max_height + 1)).kind() == ErrorKind::limit));
   }
