@@ -90,6 +90,13 @@ std::size_t Allocator::cached_bytes() const {
   return cached_bytes_;
 }
 
+bool Allocator::release_cached() {
+  const std::lock_guard lock(mutex_);
+  const bool any = cached_bytes_ != 0;
+  shrink_cache(0);
+  return any;
+}
+
 std::byte* Allocator::take(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   if (bytes >= source_->smallest_cached()) {

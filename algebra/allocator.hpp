@@ -44,6 +44,9 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
   [[nodiscard]] const BudgetPtr& budget() const { return budget_; }
   [[nodiscard]] std::size_t cached_bytes() const;
 
+  /// Gives the kept blocks back to their source. False if there were none.
+  bool release_cached();
+
  private:
   class OwnedStorage;
 

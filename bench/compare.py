@@ -22,7 +22,7 @@ def installed_peers(device: str, pattern: str) -> dict[str, Peer]:
         try:
             if re.search(pattern, name):
                 found[name] = make()
-        except ImportError as error:
+        except (ImportError, OSError, RuntimeError) as error:
             print(f"left out {name}: {error}", file=sys.stderr)
     return found
 
@@ -61,7 +61,12 @@ class Comparison:
         ours = self.ricci.time(workload)
         seconds = {}
         for name, peer in self.peers.items():
-            if theirs := peer.time(workload):
+            try:
+                theirs = peer.time(workload)
+            except Exception as error:  # One peer's failure should not cost the whole table.
+                self.wrong.append(f"{name} failed on {title}: {error!r:.300}")
+                theirs = None
+            if theirs:
                 seconds[name] = theirs.seconds
                 if not agree(ours, theirs, workload.dtype):
                     self.wrong.append(f"{title} differs from {name}")

@@ -193,6 +193,8 @@ def jax_peer() -> Peer:
 
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_default_matmul_precision", "highest")
+    if jax.default_backend() != "gpu":
+        raise RuntimeError("it found no GPU")
     return Peer(pick(jax.numpy), jax.block_until_ready, lambda workload, work: jax.jit(work))
 
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algebra/allocator.hpp"
+#include "algebra/error.hpp"
 #include "backends/cuda/picks.hpp"
 #include "backends/cuda/products.hpp"
 #include "backends/cuda/source.hpp"
@@ -40,7 +41,8 @@ class CudaAlgebra final : public ArrayAlgebra {
 
   void scatter(const Array& target, std::span<const Array> indices, const Array& values) override {
     const Shape indexed(target.shape().begin(), target.shape().begin() + indices.size());
-    scatter_blocks(stream_, target, indices, values, allocate({DType::int64, indexed}));
+    const Array owners = allocate({DType::int64, indexed});
+    with_room([&] { scatter_blocks(stream_, target, indices, values, owners); });
   }
 
   Array to_host(const Array& array, const std::stop_token& stop) override {
@@ -60,6 +62,19 @@ class CudaAlgebra final : public ArrayAlgebra {
   void synchronize(const std::stop_token& stop) override { stream_.synchronize(stop); }
 
  private:
+  /// The driver and cuBLAS need memory of their own, which the pool may be keeping. `work` can be run twice.
+  template <class Work>
+  std::invoke_result_t<Work> with_room(const Work& work) {
+    try {
+      return work();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::limit || !allocator_->release_cached()) {
+        throw;
+      }
+    }
+    return work();
+  }
+
   void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
               const std::stop_token& stop) override {
     if (kernel.body->reduction && !output.layout.is_dense()) {
@@ -80,8 +95,8 @@ class CudaAlgebra final : public ArrayAlgebra {
   void launch_blocks(const KernelBody& body, const Geometry& geometry, const Array& output,
                      const std::stop_token& stop) {
     const KernelForm form = geometry.form(output.data());
-    const IDriver::Function function =
-        stream_.function(kernel_key(body, form), [&] { return kernel_source(body, form); });
+    const IDriver::Function function = with_room(
+        [&] { return stream_.function(kernel_key(body, form), [&] { return kernel_source(body, form); }); });
     Words arguments = geometry.arguments(output.data());
     const std::int64_t points = std::min(geometry.points_per_block(), stream_.slice());
     stream_.launch(function, geometry.blocks(), points * body.cost(), arguments, stop);
@@ -94,12 +109,12 @@ class CudaAlgebra final : public ArrayAlgebra {
           std::ranges::any_of(matrices.layout.strides, [](std::int64_t stride) { return stride < 0; });
       return reversed ? copy(matrices, stop) : matrices;
     };
-    multiply(stream_, forwards(left), forwards(right), output, stop);
+    with_room([&] { multiply(stream_, forwards(left), forwards(right), output, stop); });
   }
 
   void gather(const Array& source, std::span<const Array> indices, const Array& output,
               const std::stop_token& stop) override {
-    gather_blocks(stream_, source, indices, output, stop);
+    with_room([&] { gather_blocks(stream_, source, indices, output, stop); });
   }
 
   ArrayAlgebra& host_;

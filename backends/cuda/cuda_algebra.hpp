@@ -19,6 +19,9 @@ struct AlgebraOptions {
   /// The most work, in additions for each multiprocessor, between two chances to stop: a few milliseconds.
   std::int64_t slice = std::int64_t{1} << 25;
 
+  /// The fewest blocks for each multiprocessor in a launch that was split: as many as can be resident.
+  std::int64_t least_blocks = 8;
+
   /// Of each of the two pinned buffers that copies go through.
   std::size_t staging_bytes = std::size_t{4} << 20;
 

@@ -20,6 +20,7 @@ constexpr std::int64_t max_blocks = (std::int64_t{1} << 31) - 1;
 Stream::Stream(std::shared_ptr<IDriver> driver, const AlgebraOptions& options)
     : driver_(std::move(driver)),
       slice_(options.slice * driver_->multiprocessors()),
+      least_blocks_(options.least_blocks * driver_->multiprocessors()),
       staging_bytes_(options.staging_bytes),
       max_kernels_(options.max_kernels),
       staged_(staging_bytes_) {}
@@ -73,8 +74,7 @@ void Stream::pace(std::int64_t cost, const std::stop_token& stop) {
 
 void Stream::launch(IDriver::Function function, std::int64_t blocks, std::int64_t block_cost,
                     Words& arguments, const std::stop_token& stop) {
-  const std::int64_t most =
-      std::clamp<std::int64_t>(slice_ / block_cost, driver_->multiprocessors(), max_blocks);
+  const std::int64_t most = std::clamp(slice_ / block_cost, least_blocks_, max_blocks);
   const std::int64_t each = divide_up(blocks, divide_up(blocks, most));
   for (std::int64_t first = 0; first < blocks; first += each) {
     const std::int64_t count = std::min(each, blocks - first);

@@ -51,6 +51,7 @@ class Stream {
 
   std::shared_ptr<IDriver> driver_;
   std::int64_t slice_;
+  std::int64_t least_blocks_;
   std::size_t staging_bytes_;
   std::size_t max_kernels_;
   std::unordered_map<std::string, IDriver::Function> functions_;

@@ -86,7 +86,11 @@ void check_operation(Fixture& fixture, Op op, DType dtype, DType result, double 
   const bool signed_zeros = op != Op::minimum && op != Op::maximum;
   std::string failures;
   for (std::size_t index = 0; index < expected.elements.size(); ++index) {
-    if (!agree(actual.elements.at(index), expected.elements[index], result, ulps, signed_zeros)) {
+    // lgamma has zeros among the negative numbers, near which only its absolute error is bounded.
+    const bool near_zeros = op == Op::lgamma && operands.front().elements[index] < -2;
+    const Element shift = near_zeros ? std::copysign(Element{1}, expected.elements[index]) : -Element{0};
+    if (!agree(actual.elements.at(index) + shift, expected.elements[index] + shift, result, ulps,
+               signed_zeros)) {
       failures +=
           fmt::format("\n  {} and {} gave {}, not {}", operands.front().elements[index],
                       operands.back().elements[index], actual.elements[index], expected.elements[index]);

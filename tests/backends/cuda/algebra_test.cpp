@@ -12,7 +12,7 @@ namespace {
 
 using namespace core;
 
-// The loosest bound that CUDA documents for its maths functions, which is tgamma's.
+// The loosest bound that CUDA documents for its maths functions, which is tgamma's in float64.
 constexpr double maths_ulps = 10;
 
 int expression_count(Target target) {
@@ -37,9 +37,10 @@ void check_primitive(Rig& rig, const Primitive& primitive, const Shape& shape,
                            array.layout.offset);
   }
   const TensorType type{arrays.front().dtype, shape};
+  const bool signed_zeros = !std::holds_alternative<MatMul>(primitive);  // BLAS promises no sign.
   const std::string found =
       difference(rig.fixture().download(rig.algebra().apply(primitive, type, arrays, {})),
-                 ReferenceAlgebra().apply(primitive, type, operands, {}), 0, true);
+                 ReferenceAlgebra().apply(primitive, type, operands, {}), 0, signed_zeros);
   BOOST_CHECK_MESSAGE(found.empty(), subject << ": " << found);
 }
 

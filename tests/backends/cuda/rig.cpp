@@ -147,7 +147,7 @@ std::shared_ptr<cuda::IDriver> open_driver(Target target) {
 }
 
 cuda::AlgebraOptions shrunk_options() {
-  return {.slice = 256, .staging_bytes = 4099, .wide_from = 1, .max_kernels = 2};
+  return {.slice = 256, .least_blocks = 1, .staging_bytes = 4099, .wide_from = 1, .max_kernels = 2};
 }
 
 Rig::Rig(const std::shared_ptr<cuda::IDriver>& driver, cuda::AlgebraOptions options)
