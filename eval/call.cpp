@@ -132,6 +132,16 @@ void require_no_indexed_reduction(Machine& machine, const SyntaxNode& call) {
   }
 }
 
+// The prelude marks such a parameter by its name.
+bool takes_sequence(Machine& machine, const SyntaxNode& call) {
+  if (call.child(0).kind != SyntaxKind::name) {
+    return false;
+  }
+  const Value* callee = machine.frame().scope->find_callable(call.child(0).name);
+  const auto* closure = callee != nullptr ? callee->get_if<ClosurePtr>() : nullptr;
+  return closure != nullptr && (*closure)->in_prelude && (*closure)->node->child(0).name.text() == "arrays";
+}
+
 std::variant<Value, Activation> begin_call(Context& context, Machine& machine, const SyntaxNode& call,
                                            std::span<const Value> operands) {
   const SyntaxNode& written = call.child(0);

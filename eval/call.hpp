@@ -19,6 +19,10 @@ const SyntaxNode* receiver_of(const SyntaxNode& call);
 /// Refuses `sum[i](…)` before its indices are taken for unknown names.
 void require_no_indexed_reduction(Machine& machine, const SyntaxNode& call);
 
+/// Whether the callee is `concatenate` or its kin, for which a first argument `[…]` lists tensors of any
+/// shapes.
+bool takes_sequence(Machine& machine, const SyntaxNode& call);
+
 /// Finds the callee and matches the arguments. A built-in's result comes back at once.
 /// `operands` are the values of the receiver, if there is one, and then of the arguments.
 std::variant<Value, Activation> begin_call(Context& context, Machine& machine, const SyntaxNode& call,

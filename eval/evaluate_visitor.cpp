@@ -194,7 +194,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit(const SyntaxNode& node) {
     co_return;                         \
   }
 
-EvaluateVisitor::Task EvaluateVisitor::visit_strict(const SyntaxNode& node) {
+EvaluateVisitor::Task EvaluateVisitor::visit_strict(const SyntaxNode& node, bool as_tuple) {
   const std::size_t base = stack_.size();
   for (std::size_t index = 0; index < Machine::operand_count(node); ++index) {
     RICCI_PUSH(node.child(index))
@@ -203,7 +203,8 @@ EvaluateVisitor::Task EvaluateVisitor::visit_strict(const SyntaxNode& node) {
     }
   }
   const auto combine = [&] {
-    Value result = machine_.combine(node, stack_from(base));
+    Value result =
+        as_tuple ? machine_.tuple_of(node, stack_from(base)) : machine_.combine(node, stack_from(base));
     stack_.resize(base);
     stack_.push_back(std::move(result));
   };
@@ -247,8 +248,19 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
     RICCI_STEP(check)
     RICCI_PUSH(*receiver)
   }
-  for (std::size_t index = 1; index < node.children.size(); ++index) {
+  bool is_sequence = false;
+  if (node.children.size() > 1 && node.child(1).kind == SyntaxKind::tensor) {
+    const auto ask = [&] { is_sequence = takes_sequence(machine_, node); };
+    RICCI_STEP(ask)
+  }
+  if (is_sequence) {
+    co_await visit_strict(node.child(1), true);
+  }
+  for (std::size_t index = is_sequence ? 2 : 1; index < node.children.size() && !cut_short(); ++index) {
     RICCI_PUSH(node.child(index))
+  }
+  if (cut_short()) {
+    co_return;
   }
   std::variant<Value, Activation> begun;
   const auto begin = [&] {

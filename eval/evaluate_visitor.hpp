@@ -51,7 +51,7 @@ class EvaluateVisitor {
   bool try_inline(const SyntaxNode& node);
 
   Task visit(const SyntaxNode& node);
-  Task visit_strict(const SyntaxNode& node);
+  Task visit_strict(const SyntaxNode& node, bool as_tuple = false);
   Task visit_chain(const SyntaxNode& node);
   Task visit_call(const SyntaxNode& node);
   Task visit_block(const SyntaxNode& node, bool opens_scope);

@@ -109,9 +109,9 @@ void Library::list(std::vector<std::string_view>& names) {
 const Value* Library::tensor_method(Name name) {
   // These take other arguments than the functions of their names.
   constexpr std::array special{"max", "min", "reshape", "transpose"};
-  constexpr std::array ordinary{"all",     "any",     "argmax",   "argmin", "astype", "clip",  "copy",
-                                "dot",     "flatten", "item",     "mean",   "prod",   "ravel", "round",
-                                "squeeze", "std",     "swapaxes", "sum",    "var"};
+  constexpr std::array ordinary{"all",      "any",  "argmax", "argmin", "astype", "clip",    "copy",    "dot",
+                                "flatten",  "item", "mean",   "prod",   "ravel",  "round",   "squeeze", "std",
+                                "swapaxes", "sum",  "var",    "take",   "trace",  "diagonal"};
   if (std::ranges::find(special, name.text()) != special.end()) {
     return natives_->find(environment_.names().intern(fmt::format("_{}", name.text())));
   }

@@ -135,6 +135,13 @@ void Machine::spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::
   }
 }
 
+Value Machine::tuple_of(const SyntaxNode& node, std::span<const Value> operands) {
+  at(node.span);
+  Values items;
+  spread_into(items, node.children, operands);
+  return make_tuple(context_.budget(), {std::move_iterator(items.begin()), std::move_iterator(items.end())});
+}
+
 Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) {
   at(node.span);
   switch (node.kind) {
@@ -147,14 +154,11 @@ Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) 
     case SyntaxKind::slice:
       return make_slice(context_, operands[0], operands[1], operands[2]);
     case SyntaxKind::tuple:
+      return tuple_of(node, operands);
     case SyntaxKind::tensor: {
       Values items;
       spread_into(items, node.children, operands);
-      if (node.kind == SyntaxKind::tensor) {
-        return adopt(tensor_literal(context_, span_of(items)));
-      }
-      return make_tuple(context_.budget(),
-                        {std::move_iterator(items.begin()), std::move_iterator(items.end())});
+      return adopt(tensor_literal(context_, span_of(items)));
     }
     case SyntaxKind::format_field:
       return format_field(node, operands);

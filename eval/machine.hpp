@@ -45,6 +45,9 @@ class Machine {
   static std::size_t operand_count(const SyntaxNode& node);
   Value combine(const SyntaxNode& node, std::span<const Value> operands);
 
+  /// The operands of a tuple or tensor node, as a tuple.
+  Value tuple_of(const SyntaxNode& node, std::span<const Value> operands);
+
   /// Whether the chain's result is known without its operand number `next`.
   bool is_decided(const SyntaxNode& node, std::size_t next, const Chain& chain);
   void extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "eval/access.hpp"
 #include "eval/builtins/parameters.hpp"
 #include "eval/containers.hpp"
 #include "eval/tensor/indexing.hpp"
@@ -128,9 +129,49 @@ Value broadcast_to(Context& context, const Arguments& arguments) {
   return make_broadcast(to_tensor(context, arguments[0]), to_integers(context, arguments[1], "an extent"));
 }
 
+Value join(Context& context, const Arguments& arguments) {
+  const std::vector<Value> items = items_of(context, arguments[0]);
+  if (items.empty()) {
+    fail(ErrorKind::value, "there are no tensors to join");
+  }
+  const std::optional<Device> device = device_among(items);
+  const NodePtr first = to_tensor(context, items.front(), {}, device);
+  const std::size_t axis = to_axis(context, arguments[1], first->rank());
+  const Shape across = drop_axes(first->shape(), AxisSet().set(axis));
+  std::vector<NodePtr> parts;
+  DType dtype = first->dtype();
+  for (const Value& item : items) {
+    context.poll();
+    const NodePtr& part = parts.emplace_back(to_tensor(context, item, {}, device));
+    if (part->rank() != first->rank() || drop_axes(part->shape(), AxisSet().set(axis)) != across) {
+      fail(ErrorKind::shape, "cannot join shapes {} and {} along axis {}", to_string(first->shape()),
+           to_string(part->shape()), axis);
+    }
+    dtype = promote(dtype, part->dtype());
+  }
+  for (NodePtr& part : parts) {
+    part = make_cast(part, dtype);
+  }
+  return make_concatenate(parts, axis);
+}
+
+Value axes_of(Context& context, const Arguments& arguments) {
+  const std::size_t rank = to_tensor(context, arguments[0])->rank();
+  const AxisSet axes = to_axes(context, arguments[1], rank);
+  std::vector<Value> numbers;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (axes[axis]) {
+      numbers.emplace_back(static_cast<std::int64_t>(axis));
+    }
+  }
+  return make_tuple(context.budget(), std::move(numbers));
+}
+
 constexpr auto builtins = std::to_array<Builtin>({
     {"reshape", "x, shape", "The same elements under another shape, in which one extent may be -1.", reshape},
     {"_reshape", "x, *shape", "The method.", reshape_method},
+    {"_join", "arrays, axis", "The tensors end to end, in their common dtype.", join},
+    {"_axes", "x, axis", "The axes of x that an argument names, counted from 0 and in order.", axes_of},
     {"ravel", "x", "The elements as a vector, in C order.", ravel},
     {"flatten", "x", "The elements as a vector, in C order.", ravel},
     {"transpose", "x, axes=None", "x with its axes in that order, or else reversed.", transpose},
