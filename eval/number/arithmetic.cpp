@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "algebra/scalar_ops.hpp"
 #include "eval/convert.hpp"
 #include "eval/number.hpp"
 #include "eval/number/integer.hpp"
@@ -69,28 +70,6 @@ std::optional<std::int64_t> small_arithmetic(Operator op, std::int64_t a, std::i
   return provided(!overflowed, result);
 }
 
-double real_modulo(double a, double b) {
-  const double remainder = std::fmod(a, b);
-  if (remainder == 0) {
-    return std::copysign(0.0, b);
-  }
-  return (remainder < 0) != (b < 0) ? remainder + b : remainder;
-}
-
-/// Agrees with real_modulo, which `floor(a / b)` does not.
-double real_floor_quotient(double a, double b) {
-  if (b == 0) {
-    return a / b;
-  }
-  const double remainder = std::fmod(a, b);
-  const double quotient = (a - remainder) / b - (remainder != 0 && (remainder < 0) != (b < 0) ? 1 : 0);
-  if (quotient == 0) {
-    return std::copysign(0.0, a / b);
-  }
-  const double whole = std::floor(quotient);
-  return quotient - whole > 0.5 ? whole + 1 : whole;
-}
-
 Value real_arithmetic(Operator op, const Value& left, const Value& right) {
   const double a = number_as_double(left);
   const double b = number_as_double(right);
@@ -104,9 +83,9 @@ Value real_arithmetic(Operator op, const Value& left, const Value& right) {
     case Operator::divide:
       return a / b;
     case Operator::floor_divide:
-      return real_floor_quotient(a, b);
+      return scalar::floor_divide(a, b);
     case Operator::modulo:
-      return real_modulo(a, b);
+      return scalar::mod(a, b);
     case Operator::power:
       return std::pow(a, b);
     default:
