@@ -38,9 +38,16 @@ Array ArrayAlgebra::apply(const Primitive& primitive, const TensorType& result,
     }
     return run({KernelBody::of(primitive, result.dtype, dtypes), extents, reduced}, operands, stop);
   };
+  const auto written_by = [&](const auto& write) {
+    Array output = allocate(result);
+    if (output.size() != 0) {
+      write(output);
+    }
+    return output;
+  };
   return std::visit(
       Overloaded{
-          [](const Data&) -> Array { throw std::logic_error("data has no operands to be computed from"); },
+          [](const auto&) -> Array { throw std::logic_error("no algebra applies this primitive"); },
           [&](const Fill& fill) { return constant(fill.value, result.shape, stop); },
           [&](const Count& count) {
             const auto body = KernelBody::reading(Instruction::Kind::counter, DType::int64);
@@ -61,7 +68,23 @@ Array ArrayAlgebra::apply(const Primitive& primitive, const TensorType& result,
             matmul(blas_operand(operands[0], stop), blas_operand(operands[1], stop), product, stop);
             return product;
           },
-          [&](const Gather&) { return gathered(operands, result, stop); },
+          [&](const Gather&) {
+            return written_by([&](const Array& out) { gather(operands[0], operands.subspan(1), out, stop); });
+          },
+          [&](const Scatter& how) {
+            Array target = copy(operands[0], stop);
+            scatter(how, target, operands.subspan(2), operands[1], stop);
+            return target;
+          },
+          [&](const Scan& how) {
+            return written_by([&](const Array& out) { scan(how, operands[0], out, stop); });
+          },
+          [&](const Sort& how) {
+            return written_by([&](const Array& out) { sort(how, operands[0], out, stop); });
+          },
+          [&](const Factorise& how) {
+            return written_by([&](const Array& out) { factorise(how, operands, out, stop); });
+          },
           [&](const Concatenate& join) { return concatenated(operands, join.axis, result, stop); },
       },
       primitive);
@@ -126,19 +149,6 @@ Array ArrayAlgebra::blas_operand(const Array& matrices, const std::stop_token& s
     fail(ErrorKind::limit, "a matrix in a product has at most 2^31 - 1 columns");
   }
   return packed;
-}
-
-Array ArrayAlgebra::gathered(std::span<const Array> operands, const TensorType& result,
-                             const std::stop_token& stop) {
-  Array output = allocate(result);
-  if (output.size() != 0) {
-    std::vector<Array> indices;
-    for (const Array& index : operands.subspan(1)) {
-      indices.push_back(dense(index, stop));
-    }
-    gather(operands[0], indices, output, stop);
-  }
-  return output;
 }
 
 Array ArrayAlgebra::concatenated(std::span<const Array> operands, std::size_t axis, const TensorType& result,

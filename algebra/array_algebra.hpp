@@ -37,9 +37,9 @@ class ArrayAlgebra : public IAlgebra<Array> {
   /// The array itself if it is dense, else a copy.
   Array dense(const Array& source, const std::stop_token& stop);
 
-  /// `target[i, j, ...] = values`, the inverse of Gather; of repeated indices the last wins. Indices and
-  /// values are dense and not empty. It cannot be stopped, since the target would be left half written.
-  virtual void scatter(const Array& target, std::span<const Array> indices, const Array& values) = 0;
+  /// Scatter, in place. No array is empty, and any may be strided. A stop leaves the target half written.
+  virtual void scatter(const Scatter& how, const Array& target, std::span<const Array> indices,
+                       const Array& values, const std::stop_token& stop) = 0;
 
   // Between this algebra and the host's memory. Both give dense arrays, and may share elements with the
   // source.
@@ -50,7 +50,7 @@ class ArrayAlgebra : public IAlgebra<Array> {
   virtual void synchronize(const std::stop_token& stop) = 0;
 
  private:
-  // No array given to these is empty, and the outputs of the last two are dense.
+  // No array given to these is empty, and every output but that of `launch` is dense.
   virtual void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
                       const std::stop_token& stop) = 0;
 
@@ -58,12 +58,17 @@ class ArrayAlgebra : public IAlgebra<Array> {
   virtual void matmul(const Array& left, const Array& right, const Array& output,
                       const std::stop_token& stop) = 0;
 
-  /// The indices are dense.
   virtual void gather(const Array& source, std::span<const Array> indices, const Array& output,
                       const std::stop_token& stop) = 0;
 
+  virtual void scan(const Scan& how, const Array& source, const Array& output,
+                    const std::stop_token& stop) = 0;
+  virtual void sort(const Sort& how, const Array& source, const Array& output,
+                    const std::stop_token& stop) = 0;
+  virtual void factorise(const Factorise& how, std::span<const Array> operands, const Array& output,
+                         const std::stop_token& stop) = 0;
+
   Array blas_operand(const Array& matrices, const std::stop_token& stop);
-  Array gathered(std::span<const Array> operands, const TensorType& result, const std::stop_token& stop);
   Array concatenated(std::span<const Array> operands, std::size_t axis, const TensorType& result,
                      const std::stop_token& stop);
 };

@@ -11,7 +11,10 @@ bool casts_safely(DType from, DType to) {
     return false;
   }
   if (source.kind == target.kind) {
-    return source.size <= target.size;
+    return from == to || source.size < target.size;
+  }
+  if (is_complex(to)) {
+    return casts_safely(from, real_dtype(to));
   }
   return source.kind == DTypeKind::boolean || source.size < target.size || to == DType::float64;
 }

@@ -19,7 +19,7 @@ static_assert(rows_are_in_order());
 
 DType compute_dtype(Op op, DType common) {
   const TypeRule rule = info(op).rule;
-  if (computes_in(op, common) || rule == TypeRule::rounding) {
+  if (is_defined_on(op, common) || rule == TypeRule::rounding) {
     return common;
   }
   if (rule == TypeRule::floating || rule == TypeRule::predicate) {

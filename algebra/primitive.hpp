@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <variant>
+#include <vector>
 
 #include "algebra/op.hpp"
 #include "algebra/scalar.hpp"
@@ -63,7 +65,52 @@ struct Concatenate {
   bool operator==(const Concatenate&) const = default;
 };
 
-using Primitive = std::variant<Data, Fill, Count, Map, View, Reshape, Reduce, MatMul, Gather, Concatenate>;
+/// The operands are a target, values and int64 indices i, j, ... The result is the target with the values
+/// stored where Gather would read `target[i, j, ...]`.
+struct Scatter {
+  /// add, minimum or maximum, of the old element and each value for it. Without it the last value wins.
+  std::optional<Op> combine;
+  bool operator==(const Scatter&) const = default;
+};
+
+/// The running sums or products along `axis`. `op` is add or multiply.
+struct Scan {
+  Op op;
+  std::size_t axis = 0;
+  bool operator==(const Scan&) const = default;
+};
+
+/// Real elements in ascending order along `axis`, stably and with NaN last.
+struct Sort {
+  std::size_t axis = 0;
+  bool positions = false;  ///< Gives instead the int64 index that each came from.
+  bool operator==(const Sort&) const = default;
+};
+
+/// Names for the axes of a tensor in a Contract.
+using Labels = boost::container::small_vector<std::uint16_t, 4>;
+
+/// Einstein's summation: the product of the operands, summed over the labels that the result lacks. No tensor
+/// repeats a label, and a label has one extent. No algebra sees it: it is planned as other primitives.
+struct Contract {
+  std::vector<Labels> operands;
+  Labels result;
+  bool operator==(const Contract&) const = default;
+};
+
+/// A factorisation of each matrix in the last two axes. A node has one value, so the factors of each matrix,
+/// and whether it had any, lie end to end along the result's last axis.
+struct Factorise {
+  enum class Kind : std::uint8_t { solve, determinant, cholesky, qr, eigh, svd };
+  enum class Vectors : std::uint8_t { none, reduced, full };
+
+  Kind kind = Kind::solve;
+  Vectors vectors = Vectors::none;  ///< How much of the orthogonal factors is wanted.
+  bool operator==(const Factorise&) const = default;
+};
+
+using Primitive = std::variant<Data, Fill, Count, Map, View, Reshape, Reduce, MatMul, Gather, Concatenate,
+                               Scatter, Scan, Sort, Contract, Factorise>;
 
 struct TensorType {
   DType dtype = DType::float64;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <Random123/threefry.h>
+
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <numeric>
 #include <type_traits>
 
 #include "algebra/op.hpp"
@@ -13,7 +16,8 @@ namespace ricci::core::scalar {
 
 /// The type in which T's arithmetic wraps instead of overflowing.
 template <class T>
-using Wrapping = std::conditional_t<std::floating_point<T>, T, std::uint64_t>;
+using Wrapping =
+    std::conditional_t<std::integral<T>, std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>, T>;
 
 template <class T>
 constexpr T add(T x, T y) {
@@ -28,6 +32,12 @@ constexpr T subtract(T x, T y) {
 template <class T>
 constexpr T multiply(T x, T y) {
   return static_cast<T>(static_cast<Wrapping<T>>(x) * static_cast<Wrapping<T>>(y));
+}
+
+/// The schoolbook product, as NumPy's, and not C's recovery of infinities.
+template <ComplexElement T>
+constexpr T multiply(T x, T y) {
+  return {x.real() * y.real() - x.imag() * y.imag(), x.real() * y.imag() + x.imag() * y.real()};
 }
 
 template <class T>
@@ -125,7 +135,7 @@ T power(T base, T exponent) {
 
 template <class T>
 constexpr bool shifts_everything_out(T count) {
-  return static_cast<std::uint64_t>(count) >= 8 * sizeof(T);
+  return static_cast<std::make_unsigned_t<T>>(count) >= 8 * sizeof(T);
 }
 
 template <class T>
@@ -153,6 +163,24 @@ template <class T>
 T lgamma(T x) {
   int sign_of_gamma = 0;
   return static_cast<T>(::lgamma_r(x, &sign_of_gamma));
+}
+
+double erfinv(double x);
+double digamma(double x);
+
+template <class T>
+constexpr T gcd(T x, T y) {
+  using Size = std::make_unsigned_t<T>;
+  return static_cast<T>(std::gcd(static_cast<Size>(abs(x)), static_cast<Size>(abs(y))));
+}
+
+/// The random word at `counter` of the stream `key`: Threefry 2x32 with 20 rounds, low halves first.
+inline std::uint64_t threefry(std::uint64_t key, std::uint64_t counter) {
+  const auto halves = [](std::uint64_t word) {
+    return r123array2x32{{static_cast<std::uint32_t>(word), static_cast<std::uint32_t>(word >> 32)}};
+  };
+  const r123array2x32 random = threefry2x32(halves(counter), halves(key));
+  return std::uint64_t{random[1]} << 32 | random[0];
 }
 
 /// A callable for each operation but `cast`, whose definition is `convert`.
@@ -190,8 +218,10 @@ RICCI_DEFINE(arccosh, (T x), std::acosh(x));
 RICCI_DEFINE(arctanh, (T x), std::atanh(x));
 RICCI_DEFINE(erf, (T x), std::erf(x));
 RICCI_DEFINE(erfc, (T x), std::erfc(x));
+RICCI_DEFINE(erfinv, (T x), static_cast<T>(scalar::erfinv(x)));
 RICCI_DEFINE(gamma, (T x), std::tgamma(x));
 RICCI_DEFINE(lgamma, (T x), scalar::lgamma(x));
+RICCI_DEFINE(digamma, (T x), static_cast<T>(scalar::digamma(x)));
 RICCI_DEFINE(floor, (T x), std::floor(x));
 RICCI_DEFINE(ceil, (T x), std::ceil(x));
 RICCI_DEFINE(trunc, (T x), std::trunc(x));
@@ -201,6 +231,7 @@ RICCI_DEFINE(isinf, (T x), std::isinf(x));
 RICCI_DEFINE(isfinite, (T x), std::isfinite(x));
 RICCI_DEFINE(signbit, (T x), std::copysign(T{1}, x) < 0);
 RICCI_DEFINE(invert, (T x), scalar::invert(x));
+RICCI_DEFINE(imag, (T x), x.imag());
 RICCI_DEFINE(add, (T x, T y), scalar::add(x, y));
 RICCI_DEFINE(subtract, (T x, T y), scalar::subtract(x, y));
 RICCI_DEFINE(multiply, (T x, T y), scalar::multiply(x, y));
@@ -225,6 +256,9 @@ RICCI_DEFINE(bitwise_or, (T x, T y), static_cast<T>(x | y));
 RICCI_DEFINE(bitwise_xor, (T x, T y), static_cast<T>(x ^ y));
 RICCI_DEFINE(left_shift, (T x, T y), scalar::left_shift(x, y));
 RICCI_DEFINE(right_shift, (T x, T y), scalar::right_shift(x, y));
+RICCI_DEFINE(gcd, (T x, T y), scalar::gcd(x, y));
+RICCI_DEFINE(complex, (T x, T y), std::complex<T>(x, y));
+RICCI_DEFINE(threefry, (T x, T y), scalar::threefry(x, y));
 RICCI_DEFINE(where, (bool condition, T x, T y), condition ? x : y);
 #undef RICCI_DEFINE
 // clang-format on

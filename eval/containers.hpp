@@ -21,6 +21,12 @@ class Tuple {
  public:
   Tuple(const BudgetPtr& budget, std::vector<Value> items);
 
+  /// The names of the items, as in `eigh(A).eigenvalues`; most tuples have none.
+  [[nodiscard]] std::span<const std::string_view> fields() const { return fields_; }
+
+  /// `fields` outlives the tuple, and has one name for each item.
+  void name_items(std::span<const std::string_view> fields) { fields_ = fields; }
+
   [[nodiscard]] std::span<const Value> items() const { return items_; }
   [[nodiscard]] std::size_t size() const { return items_.size(); }
 
@@ -62,6 +68,7 @@ class Tuple {
   void note_stored(std::size_t index);
 
   std::vector<Value> items_;
+  std::span<const std::string_view> fields_;
   std::size_t depth_ = 1;
   std::size_t settled_count_ = 0;  // The leading items are settled, but for those in `replaced_`.
   std::vector<std::size_t> replaced_;

@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
 #include "algebra/array.hpp"
 #include "algebra/device.hpp"
-#include "eval/table_options.hpp"
 #include "expr/resolve.hpp"
 
 namespace ricci::core {
@@ -16,6 +16,7 @@ namespace ricci::core {
 class ArrayAlgebra;
 class CycleCollector;
 class HostAlgebra;
+class IFiles;
 class Library;
 class PlanCache;
 
@@ -37,11 +38,16 @@ class IHost {
 
   virtual void print(std::string_view text) = 0;
 
-  // These fail with a file error where programs may not use files.
+  /// Fails with a file error where programs may not use files.
   virtual std::string read_source(const std::filesystem::path& path) = 0;
-  virtual Array load(const std::filesystem::path& path, const TableOptions& options,
-                     const std::stop_token& stop) = 0;
-  virtual void save(const std::filesystem::path& path, const Array& array, const std::stop_token& stop) = 0;
+
+  virtual IFiles& files() = 0;
+};
+
+/// Where a session is in a stream of random words.
+struct RandomStream {
+  std::uint64_t key = 0;
+  std::uint64_t position = 0;
 };
 
 /// The path that an `import` statement names.
@@ -74,6 +80,9 @@ class Environment {
   /// The identities of the files whose import has begun or finished.
   [[nodiscard]] std::set<std::filesystem::path>& imported() { return imported_; }
 
+  /// Empty until the first seed or draw.
+  [[nodiscard]] std::optional<RandomStream>& random() { return random_; }
+
   /// Parses and resolves.
   Resolved compile(std::string name, std::string text, const std::filesystem::path& folder,
                    const std::stop_token& stop);
@@ -86,6 +95,7 @@ class Environment {
   Device default_device_;
   NameTable names_;
   std::set<std::filesystem::path> imported_;
+  std::optional<RandomStream> random_;
   std::unique_ptr<Library> library_;
   std::unique_ptr<PlanCache> plans_;
   std::unique_ptr<CycleCollector> collector_;

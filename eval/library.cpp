@@ -29,9 +29,8 @@ void for_each_native(Visit visit) {
   visit("newaxis", None());
   visit("true", true);
   visit("false", false);
-  for (const auto table : {general_builtins(), runtime_builtins(), elementwise_builtins(),
-                           creation_builtins(), shape_builtins(), reduction_builtins(), file_builtins()}) {
-    for (const Builtin& builtin : table) {
+  for (const BuiltinTable& table : builtin_tables()) {
+    for (const Builtin& builtin : table.builtins()) {
       visit(builtin.name, &builtin);
     }
   }

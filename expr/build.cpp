@@ -8,14 +8,6 @@
 namespace ricci::core {
 namespace {
 
-NodePtr make_node(Primitive primitive, TensorType type, Operands operands) {
-  const Device device = common_device({operands.data(), operands.size()});
-  if (element_count(type.shape) == 0) {
-    return make_zeros(type, device);
-  }
-  return std::make_shared<GraphNode>(std::move(primitive), std::move(type), device, std::move(operands));
-}
-
 bool is_identity(const View& view, const Shape& shape, const Shape& source_shape) {
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] != 1 && view.axes[axis] != View::Axis{static_cast<int>(axis), 1}) {
@@ -62,6 +54,14 @@ Device common_device(std::span<const NodePtr> tensors) {
   return tensors.front()->device();
 }
 
+NodePtr make_node(Primitive primitive, TensorType type, Operands operands) {
+  const Device device = common_device({operands.data(), operands.size()});
+  if (element_count(type.shape) == 0) {
+    return make_zeros(type, device);
+  }
+  return std::make_shared<GraphNode>(std::move(primitive), std::move(type), device, std::move(operands));
+}
+
 NodePtr make_data(Array value, Device device) {
   if (value.size() == 0) {
     return make_zeros({value.dtype, value.shape()}, device);
@@ -86,6 +86,12 @@ NodePtr make_count(std::int64_t size, Device device, std::int64_t start, std::in
 
 NodePtr make_map(Op op, Operands operands) {
   TensorType type{result_dtype(op, operands.back()->dtype()), operands.back()->shape()};
+  if (is_half(operands.back()->dtype()) && op != Op::where) {
+    for (NodePtr& operand : operands) {
+      operand = make_cast(operand, DType::float32);
+    }
+    return make_cast(make_map(op, std::move(operands)), type.dtype);
+  }
   return make_node(Map{op}, std::move(type), std::move(operands));
 }
 
@@ -199,10 +205,16 @@ NodePtr make_reduce(Op op, const NodePtr& source, const AxisSet& axes) {
   if (element_count(shape) == source->size()) {
     return make_reshape(source, shape);
   }
-  return make_node(Reduce{op, axes}, {source->dtype(), std::move(shape)}, {source});
+  const DType dtype = widened(source->dtype());
+  return make_cast(make_node(Reduce{op, axes}, {dtype, std::move(shape)}, {make_cast(source, dtype)}),
+                   source->dtype());
 }
 
 NodePtr make_matmul(NodePtr left, NodePtr right) {
+  if (is_half(left->dtype())) {
+    return make_cast(make_matmul(make_cast(left, DType::float32), make_cast(right, DType::float32)),
+                     left->dtype());
+  }
   TensorType type = left->type();
   type.shape.back() = right->shape().back();
   return make_node(MatMul{}, std::move(type), {std::move(left), std::move(right)});

@@ -8,6 +8,10 @@ namespace ricci::core {
 
 // Constructors of graph nodes. They work out the result's type, and need operands that fit the primitive.
 // An empty result is always a constant, so that no kernel ever has to deal with one.
+// Arithmetic on halves is built in float32, and its result rounded.
+
+/// For the primitives whose builders stand beside their users.
+NodePtr make_node(Primitive primitive, TensorType type, Operands operands);
 
 NodePtr make_data(Array value, Device device);
 NodePtr make_constant(const Scalar& value, Shape shape, Device device);

@@ -6,6 +6,7 @@
 #include "algebra/device_module.hpp"
 #include "algebra/shared_library.hpp"
 #include "backends/cpu/cpu_algebra.hpp"
+#include "eval/files.hpp"
 #include "parser/parser.hpp"
 #include "prelude.hpp"
 #include "session/io/files.hpp"
@@ -23,7 +24,7 @@ const DeviceModule& cuda_module() {
   return module;
 }
 
-class Host final : public IHost {
+class Host final : public IHost, public IFiles {
  public:
   Host(SessionOptions options, std::shared_ptr<Allocator> allocator)
       : options_(std::move(options)),
@@ -74,6 +75,8 @@ class Host final : public IHost {
     require_files(path);
     return read_text(path, max_source_bytes);
   }
+
+  IFiles& files() override { return *this; }
 
   Array load(const std::filesystem::path& path, const TableOptions& options,
              const std::stop_token& stop) override {

@@ -25,7 +25,8 @@ Tensor Tensor::from_blob(void* data, DType dtype, const std::vector<std::int64_t
   const core::Shape extents(shape.begin(), shape.end());
   const std::size_t size = core::info(dtype).size;
   const std::size_t bytes = static_cast<std::size_t>(core::element_count(extents)) * size;
-  if ((data == nullptr && bytes != 0) || reinterpret_cast<std::uintptr_t>(data) % size != 0) {
+  if ((data == nullptr && bytes != 0) ||
+      reinterpret_cast<std::uintptr_t>(data) % core::info(core::real_dtype(dtype)).size != 0) {
     core::fail(Error::Kind::value, "from_blob: the data is null or not aligned for {}",
                core::info(dtype).name);
   }

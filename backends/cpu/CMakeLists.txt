@@ -8,5 +8,7 @@ target_include_directories(ricci_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_options(ricci_cpu INTERFACE "LINKER:-rpath,${OpenBLAS_LIBDIR}")
 
 # Neither errno nor the floating-point flags are read, and keeping them would stop loops from vectorising.
-set_source_files_properties(loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+# Each loop is vectorised at one width only, which halves the time to compile them.
+set_source_files_properties(loops.cpp PROPERTIES COMPILE_OPTIONS
+                            "-O3;-fno-math-errno;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>")
 set_source_files_properties(tile_access.cpp PROPERTIES COMPILE_OPTIONS -O3)

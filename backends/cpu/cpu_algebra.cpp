@@ -1,9 +1,12 @@
 #include "backends/cpu/cpu_algebra.hpp"
 
+#include "backends/cpu/factorise.hpp"
 #include "backends/cpu/gather.hpp"
 #include "backends/cpu/launch.hpp"
 #include "backends/cpu/loops.hpp"
 #include "backends/cpu/matmul.hpp"
+#include "backends/cpu/scan.hpp"
+#include "backends/cpu/sort.hpp"
 
 namespace ricci::core {
 namespace {
@@ -15,8 +18,9 @@ class CpuAlgebra final : public HostAlgebra {
 
   Array allocate(const TensorType& type) override { return allocator_->allocate(type.dtype, type.shape); }
 
-  void scatter(const Array& target, std::span<const Array> indices, const Array& values) override {
-    cpu::scatter_blocks(target, indices, values);
+  void scatter(const Scatter& how, const Array& target, std::span<const Array> indices, const Array& values,
+               const std::stop_token& stop) override {
+    cpu::scatter_blocks(*this, pool_, how, target, indices, values, stop);
   }
 
   Array to_host(const Array& array, const std::stop_token& stop) override { return dense(array, stop); }
@@ -31,10 +35,9 @@ class CpuAlgebra final : public HostAlgebra {
       elements[index] = operands[index].data();
     }
     const DType dtype = operands.back().dtype();
-    return visit_dtype(result_dtype(op, dtype), [&]<class T>(T result) {
-      cpu::loops_for(dtype).map(op)(elements[0], elements[1], elements[2], &result, 1);
-      return Scalar::of(result);
-    });
+    std::complex<double> widest;
+    cpu::loops_for(dtype).map(op)(elements[0], elements[1], elements[2], &widest, 1);
+    return Scalar::read(result_dtype(op, dtype), &widest);
   }
 
  private:
@@ -50,7 +53,20 @@ class CpuAlgebra final : public HostAlgebra {
 
   void gather(const Array& source, std::span<const Array> indices, const Array& output,
               const std::stop_token& stop) override {
-    cpu::gather_blocks(source, indices, output, pool_, stop);
+    cpu::gather_blocks(*this, pool_, source, indices, output, stop);
+  }
+
+  void scan(const Scan& how, const Array& source, const Array& output, const std::stop_token& stop) override {
+    cpu::scan_lines(*this, pool_, how, source, output, stop);
+  }
+
+  void sort(const Sort& how, const Array& source, const Array& output, const std::stop_token& stop) override {
+    cpu::sort_lines(*this, pool_, how, source, output, stop);
+  }
+
+  void factorise(const Factorise& how, std::span<const Array> operands, const Array& output,
+                 const std::stop_token& stop) override {
+    cpu::factorise_each(*this, pool_, how, operands, output, stop);
   }
 
   std::shared_ptr<Allocator> allocator_;

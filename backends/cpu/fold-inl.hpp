@@ -90,22 +90,42 @@ HWY_INLINE void fold_each_in_order(const Lane<T>* in, Lane<T>* out, std::size_t 
   }
 }
 
+/// Pairwise, like the sums of reals.
 template <Op op, class T>
+T fold_complex(const T* elements, std::size_t length) {
+  constexpr std::size_t longest_chain = 16;
+  if (length <= longest_chain) {
+    return fold_in_order<op, T>(*elements, elements + 1, length - 1);
+  }
+  const std::size_t half = length / 2;
+  return scalar::definition<op>(fold_complex<op>(elements, half),
+                                fold_complex<op>(elements + half, length - half));
+}
+
+template <Op op, ComplexElement T>
 void fold_loop(const void* elements, void* results, std::size_t runs, std::size_t length) {
+  for (std::size_t run = 0; run < runs; ++run) {
+    static_cast<T*>(results)[run] = fold_complex<op>(static_cast<const T*>(elements) + run * length, length);
+  }
+}
+
+template <Op op, class T>
+requires(!ComplexElement<T>) void fold_loop(const void* elements, void* results, std::size_t runs,
+                                            std::size_t length) {
   const auto* in = static_cast<const Lane<T>*>(elements);
   auto* out = static_cast<Lane<T>*>(results);
-  // With a constant length the compiler vectorises across the runs.
-  switch (length) {
-    case 2:
-      return fold_each_in_order<op, T>(in, out, runs, 2);
-    case 3:
-      return fold_each_in_order<op, T>(in, out, runs, 3);
-    case 4:
-      return fold_each_in_order<op, T>(in, out, runs, 4);
-    default:
-      break;
-  }
   if constexpr (std::floating_point<T>) {
+    // With a constant length the compiler vectorises across the runs.
+    switch (length) {
+      case 2:
+        return fold_each_in_order<op, T>(in, out, runs, 2);
+      case 3:
+        return fold_each_in_order<op, T>(in, out, runs, 3);
+      case 4:
+        return fold_each_in_order<op, T>(in, out, runs, 4);
+      default:
+        break;
+    }
     // 32 bytes even under AVX-512, so that it sums in the order that AVX2 does.
     const hn::CappedTag<T, 32 / sizeof(T)> tag;
     if (length >= hn::Lanes(tag)) {

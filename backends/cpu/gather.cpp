@@ -60,11 +60,15 @@ class Picks {
 
 }  // namespace
 
-void gather_blocks(const Array& source, std::span<const Array> indices, const Array& output, ThreadPool& pool,
-                   const std::stop_token& stop) {
+void gather_blocks(ArrayAlgebra& algebra, ThreadPool& pool, const Array& source,
+                   std::span<const Array> strided_indices, const Array& output, const std::stop_token& stop) {
+  std::vector<Array> indices;
+  for (const Array& index : strided_indices) {
+    indices.push_back(algebra.dense(index, stop));
+  }
   constexpr std::int64_t cache_miss_cost = 16;
   const Picks picks(source.layout, indices);
-  visit_dtype(source.dtype, [&]<class T>(T) {
+  visit_size(source.dtype, [&]<class T>(T) {
     const T* from = source.elements<T>();
     T* to = output.elements<T>();
     const auto copy = [=](std::int64_t position, std::int64_t offset) { to[position] = from[offset]; };
@@ -78,9 +82,16 @@ void gather_blocks(const Array& source, std::span<const Array> indices, const Ar
   });
 }
 
-void scatter_blocks(const Array& target, std::span<const Array> indices, const Array& values) {
+void scatter_blocks(ArrayAlgebra& algebra, ThreadPool& /*pool*/, const Scatter& /*how*/, const Array& target,
+                    std::span<const Array> strided_indices, const Array& strided_values,
+                    const std::stop_token& stop) {
+  std::vector<Array> indices;
+  for (const Array& index : strided_indices) {
+    indices.push_back(algebra.dense(index, stop));
+  }
+  const Array values = algebra.dense(strided_values, stop);
   const Picks picks(target.layout, indices);
-  visit_dtype(target.dtype, [&]<class T>(T) {
+  visit_size(target.dtype, [&]<class T>(T) {
     const T* from = values.elements<T>();
     T* to = target.elements<T>();
     const auto copy = [=](std::int64_t position, std::int64_t offset) { to[offset] = from[position]; };

@@ -2,15 +2,15 @@
 
 #include <span>
 
-#include "algebra/array.hpp"
+#include "algebra/array_algebra.hpp"
 #include "backends/cpu/thread_pool.hpp"
 
 namespace ricci::core::cpu {
 
-void gather_blocks(const Array& source, std::span<const Array> indices, const Array& output, ThreadPool& pool,
-                   const std::stop_token& stop);
+void gather_blocks(ArrayAlgebra& algebra, ThreadPool& pool, const Array& source,
+                   std::span<const Array> indices, const Array& output, const std::stop_token& stop);
 
-/// On one thread, so that the last of repeated indices wins.
-void scatter_blocks(const Array& target, std::span<const Array> indices, const Array& values);
+void scatter_blocks(ArrayAlgebra& algebra, ThreadPool& pool, const Scatter& how, const Array& target,
+                    std::span<const Array> indices, const Array& values, const std::stop_token& stop);
 
 }  // namespace ricci::core::cpu

@@ -22,8 +22,10 @@
 // Sound because an output is either exactly one of the operands or apart from them all.
 #if HWY_COMPILER_CLANG
 #define RICCI_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define RICCI_UNROLLED
 #else
-#define RICCI_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#define RICCI_INDEPENDENT _Pragma("GCC ivdep")
+#define RICCI_UNROLLED _Pragma("GCC unroll 4")
 #endif
 
 HWY_BEFORE_NAMESPACE();
@@ -31,7 +33,7 @@ namespace ricci::core::cpu::HWY_NAMESPACE {
 namespace {
 
 template <Op op, class T>
-using Result = std::conditional_t<result_dtype(op, DType::float64) == DType::bool_, bool, T>;
+using Result = std::tuple_element_t<static_cast<std::size_t>(result_dtype(op, dtype_of<T>())), ElementTypes>;
 
 template <class T>
 HWY_INLINE T element(const void* elements, std::size_t index) {
@@ -43,8 +45,7 @@ void map_loop(const void* x, const void* y, const void* z, void* results, std::s
   constexpr auto definition = scalar::definition<op>;
   auto* out = static_cast<Lane<Result<op, T>>*>(results);
   const T fixed = uniform == Uniform::neither ? T{} : element<T>(uniform == Uniform::first ? x : y, 0);
-  RICCI_INDEPENDENT
-  for (std::size_t index = 0; index < count; ++index) {
+  const auto step = [&](std::size_t index) __attribute__((always_inline)) {
     if constexpr (info(op).arity == 1) {
       out[index] = definition(element<T>(x, index));
     } else if constexpr (info(op).arity == 2) {
@@ -52,6 +53,16 @@ void map_loop(const void* x, const void* y, const void* z, void* results, std::s
                               uniform == Uniform::second ? fixed : element<T>(y, index));
     } else {
       out[index] = definition(element<bool>(x, index), element<T>(y, index), element<T>(z, index));
+    }
+  };
+  // Unrolling every dtype's loops would triple the time to compile them.
+  if constexpr (std::floating_point<T>) {
+    RICCI_INDEPENDENT RICCI_UNROLLED for (std::size_t index = 0; index < count; ++index) {
+      step(index);
+    }
+  } else {
+    RICCI_INDEPENDENT for (std::size_t index = 0; index < count; ++index) {
+      step(index);
     }
   }
 }
@@ -134,11 +145,31 @@ void splat_loop(const void* x, const void* /*unused*/, const void* /*unused*/, v
   }
 }
 
+/// Where the bits of the result do not depend on the sign, signed integers use the loops of unsigned ones.
+template <Op op, class T>
+constexpr auto loop_element() {
+  constexpr std::array ignoring_sign{Op::negative,   Op::invert,      Op::add,        Op::subtract,
+                                     Op::multiply,   Op::equal,       Op::not_equal,  Op::bitwise_and,
+                                     Op::bitwise_or, Op::bitwise_xor, Op::left_shift, Op::where};
+  if constexpr (std::signed_integral<T> && std::ranges::count(ignoring_sign, op) != 0) {
+    return std::make_unsigned_t<T>();
+  } else if constexpr (HalfElement<T>) {
+    return std::uint16_t();
+  } else {
+    return T();
+  }
+}
+
+template <Op op, class T>
+using LoopElement = decltype(loop_element<op, T>());
+
 template <Op op, class T>
 constexpr void add_loops(DTypeLoops& loops) {
   constexpr auto row = static_cast<std::size_t>(op);
   if constexpr (op == Op::cast || !computes_in(op, dtype_of<T>())) {
     return;
+  } else if constexpr (!std::same_as<LoopElement<op, T>, T>) {
+    add_loops<op, LoopElement<op, T>>(loops);
   } else if constexpr (std::floating_point<T> && requires { Sleef<op>::defined; }) {
     loops.maps[row] = {&sleef_loop<op, T>};
   } else if constexpr (info(op).arity == 2 && info(op).cost <= info(Op::divide).cost) {
@@ -147,8 +178,9 @@ constexpr void add_loops(DTypeLoops& loops) {
   } else {
     loops.maps[row] = {&map_loop<op, T, Uniform::neither>};
   }
-  if constexpr (op == Op::add || op == Op::multiply || op == Op::minimum || op == Op::maximum) {
-    loops.folds[row] = &fold_loop<op, T>;
+  constexpr bool folds = op == Op::add || op == Op::multiply || op == Op::minimum || op == Op::maximum;
+  if constexpr (folds && computes_in(op, dtype_of<T>())) {
+    loops.folds[row] = &fold_loop<op, LoopElement<op, T>>;
   }
 }
 

@@ -65,7 +65,7 @@ void TileAccess::for_each(std::int64_t count, Visit visit) const {
 }
 
 void TileAccess::read(DType dtype, const void* first, void* buffer, std::int64_t count) const {
-  visit_dtype(dtype, [&]<class T>(T) {
+  visit_size(dtype, [&]<class T>(T) {
     const auto* from = static_cast<const T*>(first);
     auto* to = static_cast<T*>(buffer);
     for_each(count, [=](std::int64_t position, std::int64_t offset) { to[position] = from[offset]; });
@@ -73,7 +73,7 @@ void TileAccess::read(DType dtype, const void* first, void* buffer, std::int64_t
 }
 
 void TileAccess::write(DType dtype, const void* buffer, void* first, std::int64_t count) const {
-  visit_dtype(dtype, [&]<class T>(T) {
+  visit_size(dtype, [&]<class T>(T) {
     const auto* from = static_cast<const T*>(buffer);
     auto* to = static_cast<T*>(first);
     for_each(count, [=](std::int64_t position, std::int64_t offset) { to[offset] = from[position]; });

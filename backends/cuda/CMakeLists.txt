@@ -1,6 +1,10 @@
-foreach(name scalars loops picks)
-  file(READ device/${name}.cuh ${name})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS device/${name}.cuh)
+# Each device/NAME.cuh becomes the string NAME_source.
+file(GLOB device_files CONFIGURE_DEPENDS device/*.cuh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${device_files})
+foreach(file IN LISTS device_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND definitions "inline constexpr std::string_view ${name}_source = R\"source(${text})source\";\n")
 endforeach()
 configure_file(device_source.hpp.in generated/device_source.hpp @ONLY)
 

@@ -4,8 +4,11 @@
 
 #include "algebra/allocator.hpp"
 #include "algebra/error.hpp"
+#include "backends/cuda/factorise.hpp"
 #include "backends/cuda/picks.hpp"
 #include "backends/cuda/products.hpp"
+#include "backends/cuda/scan.hpp"
+#include "backends/cuda/sort.hpp"
 #include "backends/cuda/source.hpp"
 
 namespace ricci::core::cuda {
@@ -39,10 +42,9 @@ class CudaAlgebra final : public ArrayAlgebra {
 
   Array allocate(const TensorType& type) override { return allocator_->allocate(type.dtype, type.shape); }
 
-  void scatter(const Array& target, std::span<const Array> indices, const Array& values) override {
-    const Shape indexed(target.shape().begin(), target.shape().begin() + indices.size());
-    const Array owners = allocate({DType::int64, indexed});
-    with_room([&] { scatter_blocks(stream_, target, indices, values, owners); });
+  void scatter(const Scatter& how, const Array& target, std::span<const Array> indices, const Array& values,
+               const std::stop_token& stop) override {
+    with_room([&] { scatter_blocks(*this, stream_, how, target, indices, values, stop); });
   }
 
   Array to_host(const Array& array, const std::stop_token& stop) override {
@@ -114,7 +116,20 @@ class CudaAlgebra final : public ArrayAlgebra {
 
   void gather(const Array& source, std::span<const Array> indices, const Array& output,
               const std::stop_token& stop) override {
-    with_room([&] { gather_blocks(stream_, source, indices, output, stop); });
+    with_room([&] { gather_blocks(*this, stream_, source, indices, output, stop); });
+  }
+
+  void scan(const Scan& how, const Array& source, const Array& output, const std::stop_token& stop) override {
+    with_room([&] { scan_lines(*this, stream_, how, source, output, stop); });
+  }
+
+  void sort(const Sort& how, const Array& source, const Array& output, const std::stop_token& stop) override {
+    with_room([&] { sort_lines(*this, stream_, how, source, output, stop); });
+  }
+
+  void factorise(const Factorise& how, std::span<const Array> operands, const Array& output,
+                 const std::stop_token& stop) override {
+    with_room([&] { factorise_each(*this, stream_, how, operands, output, stop); });
   }
 
   ArrayAlgebra& host_;

@@ -10,6 +10,7 @@ namespace ricci::core::cuda {
 namespace {
 
 constexpr std::int64_t pack_bytes = 16;
+constexpr std::size_t scalar_words = 2;
 
 // A loop shorter than this is packed only if no lane is left idle.
 constexpr std::int64_t shortest_ragged = 64;
@@ -146,9 +147,10 @@ Words Geometry::arguments(const std::byte* output) const {
   }
   words.push_back(word_of(output));
   for (const Scalar& scalar : kernel_.scalars) {
-    scalar.write(&words.emplace_back());
+    words.insert(words.end(), scalar_words, 0);
+    scalar.write(&words[words.size() - scalar_words]);
   }
-  words.push_back(0);  // The array of scalars has one more, since it cannot be empty.
+  words.insert(words.end(), scalar_words, 0);  // The array of scalars has one more, since it cannot be empty.
   return words;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/cuda/source.hpp"
+#include "device_source.hpp"
 
 namespace ricci::core::cuda {
 namespace {
@@ -41,14 +42,31 @@ void run_pass(Stream& stream, Pass pass, const Array& strided, std::span<const A
 
 }  // namespace
 
-void gather_blocks(Stream& stream, const Array& source, std::span<const Array> indices, const Array& output,
-                   const std::stop_token& stop) {
+std::string picks_source_for(DType dtype, std::size_t index_count, std::size_t loop_count) {
+  return fmt::format("{}using Element = {};\nconstexpr int index_count = {}, loop_count = {};\n{}",
+                     element_source(), info(dtype).name, index_count, loop_count, picks_source);
+}
+
+void gather_blocks(ArrayAlgebra& algebra, Stream& stream, const Array& source,
+                   std::span<const Array> strided_indices, const Array& output, const std::stop_token& stop) {
+  std::vector<Array> indices;
+  for (const Array& index : strided_indices) {
+    indices.push_back(algebra.dense(index, stop));
+  }
   run_pass(stream, Pass::gather, source, indices, output, nullptr, stop);
 }
 
 // Threads run in no order, so of repeated indices the last is found first, and it alone writes.
-void scatter_blocks(Stream& stream, const Array& target, std::span<const Array> indices, const Array& values,
-                    const Array& owners) {
+void scatter_blocks(ArrayAlgebra& algebra, Stream& stream, const Scatter& /*how*/, const Array& target,
+                    std::span<const Array> strided_indices, const Array& strided_values,
+                    const std::stop_token& stop) {
+  std::vector<Array> indices;
+  for (const Array& index : strided_indices) {
+    indices.push_back(algebra.dense(index, stop));
+  }
+  const Array values = algebra.dense(strided_values, stop);
+  const Array owners =
+      algebra.allocate({DType::int64, {target.shape().begin(), target.shape().begin() + indices.size()}});
   for (const Pass pass : {Pass::clear_owners, Pass::find_owners, Pass::scatter}) {
     run_pass(stream, pass, target, indices, values, owners.data(), {});
   }

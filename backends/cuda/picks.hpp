@@ -4,12 +4,13 @@
 
 namespace ricci::core::cuda {
 
-void gather_blocks(Stream& stream, const Array& source, std::span<const Array> indices, const Array& output,
-                   const std::stop_token& stop);
+void gather_blocks(ArrayAlgebra& algebra, Stream& stream, const Array& source, std::span<const Array> indices,
+                   const Array& output, const std::stop_token& stop);
 
-/// `owners` is scratch: an int64 for each tuple of indices that there could be. Only those that occur are
-/// touched.
-void scatter_blocks(Stream& stream, const Array& target, std::span<const Array> indices, const Array& values,
-                    const Array& owners);
+void scatter_blocks(ArrayAlgebra& algebra, Stream& stream, const Scatter& how, const Array& target,
+                    std::span<const Array> indices, const Array& values, const std::stop_token& stop);
+
+/// CUDA C++ for gathering and scattering by that many index arrays, with that many loops over the other axes.
+std::string picks_source_for(DType dtype, std::size_t index_count, std::size_t loop_count);
 
 }  // namespace ricci::core::cuda

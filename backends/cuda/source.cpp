@@ -41,8 +41,10 @@ constexpr std::string_view expression_for(Op op) {
     case Op::arctanh: return "atanh({x})";
     case Op::erf: return "erf({x})";
     case Op::erfc: return "erfc({x})";
+    case Op::erfinv: return "erfinv({x})";
     case Op::gamma: return "tgamma({x})";
     case Op::lgamma: return "lgamma({x})";
+    case Op::digamma: return "digamma({x})";
     case Op::floor: return "floor({x})";
     case Op::ceil: return "ceil({x})";
     case Op::trunc: return "trunc({x})";
@@ -52,6 +54,7 @@ constexpr std::string_view expression_for(Op op) {
     case Op::isfinite: return "fabs({x}) < highest<{T}>()";
     case Op::signbit: return "copysign({T}(1), {x}) < 0";
     case Op::invert: return "{x} ^ {T}(-1)";
+    case Op::imag: return "{x}.imag";
     case Op::add: return "wrapping({x}) + wrapping({y})";
     case Op::subtract: return "wrapping({x}) - wrapping({y})";
     case Op::multiply: return "wrapping({x}) * wrapping({y})";
@@ -76,6 +79,9 @@ constexpr std::string_view expression_for(Op op) {
     case Op::bitwise_xor: return "{x} ^ {y}";
     case Op::left_shift: return "wrapping({y}) < 8 * sizeof({T}) ? wrapping({x}) << {y} : 0";
     case Op::right_shift: return "wrapping({y}) < 8 * sizeof({T}) ? {x} >> {y} : {T}({x} < 0 ? -1 : 0)";
+    case Op::gcd: return "common_divisor({x}, {y})";
+    case Op::complex: return "{x}, {y}";
+    case Op::threefry: return "threefry({x}, {y})";
     case Op::where: return "{x} ? {y} : {z}";
   }
   // clang-format on
@@ -83,8 +89,9 @@ constexpr std::string_view expression_for(Op op) {
 }
 
 constexpr std::string_view type_name(DType dtype) {
-  constexpr std::array<std::string_view, dtype_count> names =
-      std::to_array<std::string_view>({"bool", "long long", "float", "double"});
+  constexpr std::array<std::string_view, dtype_count> names = std::to_array<std::string_view>(
+      {"bool", "unsigned char", "unsigned short", "unsigned", "unsigned long long", "signed char", "short",
+       "int", "long long", "Float16", "BFloat16", "float", "double", "Complex<float>", "Complex<double>"});
   return names[static_cast<std::size_t>(dtype)];
 }
 
@@ -92,7 +99,7 @@ constexpr std::string_view type_name(DType dtype) {
 constexpr std::string_view identity_for(Op op) {
   switch (op) {
     case Op::add:
-      return "-0.0";
+      return "convert<Result>(-0.0)";
     case Op::multiply:
       return "1";
     default:
@@ -133,17 +140,6 @@ std::string value_of(const KernelBody& body, std::size_t index) {
                    operands);
 }
 
-/// Lets the source call each type by its dtype's name, which is one word.
-std::string type_aliases() {
-  std::string text;
-  for (std::size_t index = 0; index < dtype_count; ++index) {
-    if (const std::string_view type = type_name(static_cast<DType>(index)); type != dtype_table[index].name) {
-      text += fmt::format("using {} = {};\n", dtype_table[index].name, type);
-    }
-  }
-  return text;
-}
-
 constexpr std::string_view body_template = R"(
 struct Body {{
   using Index = {index};
@@ -172,6 +168,23 @@ ricci_kernel(const __grid_constant__ Arguments<Body> arguments) {{
 
 }  // namespace
 
+std::string element_source() {
+  std::string text(scalars_source);
+  for (std::size_t index = 0; index < dtype_count; ++index) {
+    if (const std::string_view type = type_name(static_cast<DType>(index)); type != dtype_table[index].name) {
+      text += fmt::format("using {} = {};\n", dtype_table[index].name, type);
+    }
+  }
+  return text;
+}
+
+std::string combination_source(Op op) {
+  return fmt::format(
+      "  __device__ static Result identity() {{ return Result({}); }}\n"
+      "  __device__ static Result combine(Result x, Result y) {{ return {}; }}\n",
+      identity_for(op), operation(op, "Result", "Result", {"x", "y"}));
+}
+
 std::string kernel_source(const KernelBody& body, const KernelForm& form) {
   std::string loads;
   std::string values;
@@ -189,10 +202,7 @@ std::string kernel_source(const KernelBody& body, const KernelForm& form) {
   std::string_view loop = "store_each";
   if (form.reduced != 0) {
     loop = form.rows ? "reduce_rows" : "reduce_columns";
-    reduction = fmt::format(
-        "  __device__ static Result identity() {{ return Result({}); }}\n"
-        "  __device__ static Result combine(Result x, Result y) {{ return {}; }}\n",
-        identity_for(*body.reduction), operation(*body.reduction, "Result", "Result", {"x", "y"}));
+    reduction = combination_source(*body.reduction);
   }
   const auto count = [&](Instruction::Kind kind) {
     return std::ranges::count(body.instructions, kind, &Instruction::kind);
@@ -206,7 +216,7 @@ std::string kernel_source(const KernelBody& body, const KernelForm& form) {
       fmt::arg("rows", form.rows), fmt::arg("output", lanes_name(form.lanes.back())),
       fmt::arg("reduction", reduction), fmt::arg("loads", loads), fmt::arg("values", values),
       fmt::arg("last", body.instructions.size() - 1), fmt::arg("loop", loop));
-  return fmt::format("{}{}{}{}", type_aliases(), scalars_source, loops_source, printed);
+  return fmt::format("{}{}{}", element_source(), loops_source, printed);
 }
 
 std::string kernel_key(const KernelBody& body, const KernelForm& form) {
@@ -223,11 +233,6 @@ std::string kernel_key(const KernelBody& body, const KernelForm& form) {
     }
   }
   return key;
-}
-
-std::string picks_source_for(DType dtype, std::size_t index_count, std::size_t loop_count) {
-  return fmt::format("using Element = {};\nconstexpr int index_count = {}, loop_count = {};\n{}",
-                     type_name(dtype), index_count, loop_count, picks_source);
 }
 
 }  // namespace ricci::core::cuda

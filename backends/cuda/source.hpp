@@ -12,7 +12,11 @@ std::string kernel_source(const KernelBody& body, const KernelForm& form);
 /// Short bytes that differ wherever kernel_source would.
 std::string kernel_key(const KernelBody& body, const KernelForm& form);
 
-/// CUDA C++ for gathering and scattering by that many index arrays, with that many loops over the other axes.
-std::string picks_source_for(DType dtype, std::size_t index_count, std::size_t loop_count);
+/// What every kernel starts with: device/scalars.cuh, and each element type under its dtype's name.
+std::string element_source();
+
+/// `identity()` and `combine(x, y)` of add, multiply, minimum or maximum: members of a struct with a type
+/// `Result`.
+std::string combination_source(Op op);
 
 }  // namespace ricci::core::cuda

@@ -6,6 +6,25 @@
 
 namespace ricci::core {
 
+std::span<const BuiltinTable> builtin_tables() {
+  static constexpr auto tables = std::to_array<BuiltinTable>({
+      {"elementwise", elementwise_builtins},
+      {"creation", creation_builtins},
+      {"shape", shape_builtins},
+      {"indexing", indexing_builtins},
+      {"reductions", reduction_builtins},
+      {"sorting", sorting_builtins},
+      {"contraction", contraction_builtins},
+      {"linalg", linalg_builtins},
+      {"random", random_builtins},
+      {"networks", network_builtins},
+      {"general", general_builtins},
+      {"general", runtime_builtins},
+      {"files", file_builtins},
+  });
+  return tables;
+}
+
 Arguments::Arguments(const Builtin& builtin, std::span<const Value> positional,
                      std::span<const Keyword> keywords)
     : keywords_(keywords) {

@@ -85,6 +85,9 @@ struct Builtin {
   Signature signature;
   std::string_view help;
   Value (*run)(Context& context, const Arguments& arguments);
+
+  /// One line of Ricci. A comment after two spaces gives its value, as Ricci too; the tests compare them.
+  std::string_view example;
 };
 
 // One table for each subject.
@@ -95,5 +98,19 @@ std::span<const Builtin> creation_builtins();
 std::span<const Builtin> shape_builtins();
 std::span<const Builtin> reduction_builtins();
 std::span<const Builtin> file_builtins();
+std::span<const Builtin> indexing_builtins();
+std::span<const Builtin> sorting_builtins();
+std::span<const Builtin> contraction_builtins();
+std::span<const Builtin> linalg_builtins();
+std::span<const Builtin> random_builtins();
+std::span<const Builtin> network_builtins();
+
+/// The built-ins of one subject.
+struct BuiltinTable {
+  std::string_view subject;  ///< A prelude file of this name holds the rest of them.
+  std::span<const Builtin> (*builtins)();
+};
+
+std::span<const BuiltinTable> builtin_tables();
 
 }  // namespace ricci::core

@@ -2,9 +2,11 @@
 #include <cmath>
 
 #include "eval/builtins/builtin.hpp"
+#include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/number.hpp"
 #include "eval/tensor/arithmetic.hpp"
+#include "eval/tensor/complex.hpp"
 #include "eval/tensor/tensor.hpp"
 
 namespace ricci::core {
@@ -22,7 +24,7 @@ Value run_op(Context& context, const Arguments& arguments) {
 template <Op op>
 consteval Builtin builtin_for(std::string_view name = info(op).name) {
   constexpr std::array parameters{"x", op == Op::arctan2 ? "y, x" : "x, y", "condition, x, y"};
-  return {name, parameters[info(op).arity - 1], info(op).help, run_op<op>};
+  return {name, parameters[info(op).arity - 1], info(op).help, run_op<op>, info(op).example};
 }
 
 /// NumPy's way, for a plain float as for a tensor: scale, round to a whole number, scale back.
@@ -49,10 +51,30 @@ Value round(Context& context, const Arguments& arguments) {
                    round_real(context, z->imag(), decimals).as<double>());
   }
   const NodePtr x = to_tensor(context, arguments[0]);
+  if (is_complex(x->dtype())) {
+    return compute(
+        context, Op::complex,
+        {round_real(context, real_part(x), decimals), round_real(context, imaginary_part(x), decimals)});
+  }
   if (!is_floating(x->dtype()) && decimals >= 0) {
     return x;
   }
   return to_tensor(context, round_real(context, x, decimals), x->dtype());
+}
+
+Value conj(Context& context, const Arguments& arguments) {
+  if (const auto* z = arguments[0].get_if<Complex>()) {
+    return std::conj(*z);
+  }
+  return arguments[0].is_number() ? arguments[0] : conjugate(context, to_tensor(context, arguments[0]));
+}
+
+Value dtype_kind(Context& context, const Arguments& arguments) {
+  constexpr std::array letters{"b", "u", "i", "f", "c"};
+  const Value& x = arguments[0];
+  const std::optional<DType> named = named_dtype(x);
+  const DType dtype = named ? *named : x.is_number() ? dtype_of_number(x) : to_tensor(context, x)->dtype();
+  return make_string(context.budget(), letters.at(static_cast<std::size_t>(info(dtype).kind)));
 }
 
 constexpr std::array others{
@@ -64,7 +86,11 @@ constexpr std::array others{
     builtin_for<Op::arctanh>("atanh"),
     builtin_for<Op::arctan2>("atan2"),
     builtin_for<Op::power>("pow"),
-    Builtin{"round", "x, decimals=0", "x rounded to that many decimals, with halves to even.", round},
+    Builtin{"round", "x, decimals=0", "x rounded to that many decimals, with halves to even.", round,
+            "round([0.125, 2.567], 2)  # [0.12, 2.57]"},
+    Builtin{"conj", "x", "The complex conjugate.", conj, "conj([1 + 2j])  # [1 - 2j]"},
+    Builtin{"_complex", "x, y", "x + iy, of float32 or float64 tensors.", run_op<Op::complex>},
+    Builtin{"_dtype_kind", "x", "NumPy's letter for the kind of a dtype, or of that of x.", dtype_kind},
 };
 
 constexpr bool has_help(const OpInfo& row) {

@@ -1,3 +1,4 @@
+#include "eval/files.hpp"
 #include "eval/builtins/builtin.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
@@ -37,14 +38,15 @@ Value load(Context& context, const Arguments& arguments) {
   }
   context.expect_wait();
   Environment& environment = context.environment();
-  return from_host(context, environment.host().load(to_path(arguments[0]), options, context.stop()),
+  return from_host(context, environment.host().files().load(to_path(arguments[0]), options, context.stop()),
                    environment.default_device());
 }
 
 Value save(Context& context, const Arguments& arguments) {
   const std::filesystem::path path = to_path(arguments[0]);
   context.expect_wait();
-  context.environment().host().save(path, to_host(context, to_tensor(context, arguments[1])), context.stop());
+  context.environment().host().files().save(path, to_host(context, to_tensor(context, arguments[1])),
+                                            context.stop());
   return {};
 }
 

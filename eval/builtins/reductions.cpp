@@ -23,8 +23,7 @@ AxisSet reduced_axes(Context& context, const Value& axis, const GraphNode& x) {
 template <Op op>
 Value accumulate(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
-  const DType dtype =
-      optional_dtype(arguments[2]).value_or(is_floating(x->dtype()) ? x->dtype() : DType::int64);
+  const DType dtype = optional_dtype(arguments[2]).value_or(total_dtype(x->dtype()));
   return reduce(op, make_cast(x, dtype), reduced_axes(context, arguments[1], *x),
                 truth(context, arguments[3]));
 }
@@ -33,7 +32,7 @@ Value mean(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
   const DType dtype = optional_dtype(arguments[2]).value_or(compute_dtype(Op::divide, x->dtype()));
   const AxisSet axes = to_axes(context, arguments[1], x->rank());
-  const NodePtr total = reduce(Op::add, make_cast(x, dtype), axes, truth(context, arguments[3]));
+  const NodePtr total = reduce(Op::add, make_cast(x, widened(dtype)), axes, truth(context, arguments[3]));
   return make_cast(compute(context, Op::divide, {total, reduced_count(x->shape(), axes)}), dtype);
 }
 
@@ -48,7 +47,7 @@ Value quantify(Context& context, const Arguments& arguments) {
 template <Op op>
 Value extreme_along(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
-  return reduce(op, x, reduced_axes(context, arguments[1], *x), truth(context, arguments[2]));
+  return extreme_of(context, op, x, reduced_axes(context, arguments[1], *x), truth(context, arguments[2]));
 }
 
 bool is_above_rank_0(const Value& value) {
@@ -94,10 +93,6 @@ Value position(Context& context, const Arguments& arguments) {
   return arg_reduce(context, op, x, reduced_axes(context, axis, *x), truth(context, arguments[2]));
 }
 
-Value matrix_product(Context& context, const Arguments& arguments) {
-  return tensor_operator(context, Operator::matmul, arguments[0], arguments[1]);
-}
-
 constexpr Signature with_dtype = "x, axis=None, dtype=None, *, keepdims=False";
 constexpr Signature along_axes = "x, axis=None, *, keepdims=False";
 constexpr Signature of_several = "x, *others, axis=None, keepdims=False";
@@ -118,7 +113,6 @@ constexpr auto builtins = std::to_array<Builtin>({
      position<Op::minimum>},
     {"argmax", along_axes, "The index of the first greatest element, or of the first NaN.",
      position<Op::maximum>},
-    {"matmul", "a, b", "a @ b: the matrix product, over any leading axes.", matrix_product},
 });
 
 }  // namespace

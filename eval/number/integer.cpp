@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "eval/number.hpp"
 
@@ -24,6 +25,9 @@ class BigInteger {
       : value_(std::move(value)),
         charge_(budget, 2 * sizeof(BigInteger) +
                             value_.backend().capacity() * sizeof(boost::multiprecision::limb_type)) {}
+
+  /// No larger than the other things that a Value points to uncharged.
+  explicit BigInteger(std::uint64_t word) : value_(word) {}
 
   [[nodiscard]] const Wide& value() const { return value_; }
 
@@ -178,6 +182,15 @@ std::int64_t saturated_integer(const Value& integer) {
 
 double integer_as_double(const Value& integer, std::int64_t shift) {
   return std::copysign(nearest_double(abs(widened(integer)), -shift), integer_sign(integer));
+}
+
+std::uint64_t integer_as_word(const Value& integer) {
+  return widened(integer).convert_to<std::uint64_t>();
+}
+
+Value integer_from_word(std::uint64_t word) {
+  return std::in_range<std::int64_t>(word) ? Value(static_cast<std::int64_t>(word))
+                                           : std::make_shared<const BigInteger>(word);
 }
 
 Value integer_from_double(const BudgetPtr& budget, double real) {

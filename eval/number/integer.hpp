@@ -23,6 +23,10 @@ std::int64_t saturated_integer(const Value& integer);
 /// `integer / 2^shift`, rounded to nearest; infinite if it is too large.
 double integer_as_double(const Value& integer, std::int64_t shift = 0);
 
+/// `integer` is from 0 to 2^64 - 1.
+std::uint64_t integer_as_word(const Value& integer);
+Value integer_from_word(std::uint64_t word);
+
 /// Rounds towards zero. Fails if `real` is not finite.
 Value integer_from_double(const BudgetPtr& budget, double real);
 

@@ -7,7 +7,9 @@
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
 #include "eval/number.hpp"
+#include "eval/number/integer.hpp"
 #include "eval/plan/force.hpp"
+#include "eval/tensor/complex.hpp"
 #include "eval/tensor/ownership.hpp"
 #include "eval/tensor/product.hpp"
 #include "eval/tensor/reduction.hpp"
@@ -42,6 +44,11 @@ Op op_of(Operator op) {
   return ops.at(std::ranges::find(ops, op, &std::pair<Operator, Op>::first) - ops.begin()).second;
 }
 
+/// Bool, integer, real or complex: the order in which NEP 50 lets a plain number change a tensor's dtype.
+DTypeKind category(DType dtype) {
+  return is_integer(dtype) ? DTypeKind::signed_integer : info(dtype).kind;
+}
+
 /// One operation's operands on their way to a common device, shape and dtype.
 class Application {
  public:
@@ -70,8 +77,11 @@ class Application {
     if (is_integer(dtype_) && !is_empty) {
       check_integer_domain();
     }
-    if (info(op_).rule == TypeRule::rounding && !is_floating(dtype_)) {
+    if (info(op_).rule == TypeRule::rounding && !is_inexact(dtype_)) {
       return has_tensor_ ? Value(operand(0)) : values_[0];
+    }
+    if (is_complex(dtype_) && !computes_in(op_, dtype_)) {
+      return complex_operation(context_, op_, std::array{operand(0), operand(values_.size() - 1)});
     }
     if (op_ == Op::power && known_[1]) {
       if (std::optional<Value> simpler = simple_power(known_[1]->as<double>())) {
@@ -86,15 +96,18 @@ class Application {
     return index == 0 && info(op_).rule == TypeRule::selection;
   }
 
-  /// An integer too long for any tensor is beyond every integer element, even one that rounds to the same
-  /// float.
-  [[nodiscard]] Value operand_number(std::size_t index) const {
-    const Value& number = values_[index];
-    if (number.is<BigIntegerPtr>() && info(op_).rule == TypeRule::comparison && tensors_[1 - index] &&
-        !is_floating(to_tensor(context_, values_[1 - index])->dtype())) {
-      return number_as_double(number) * std::numeric_limits<double>::infinity();
+  /// Whether the operand is a plain integer compared with a tensor whose elements cannot reach it.
+  [[nodiscard]] bool is_beyond_elements(std::size_t index) const {
+    if (info(op_).rule != TypeRule::comparison || !values_[index].is_integer() || !tensors_[1 - index]) {
+      return false;
     }
-    return number;
+    const DType dtype = to_tensor(context_, values_[1 - index])->dtype();
+    return !is_inexact(dtype) && !holds_integer(dtype == DType::bool_ ? DType::int64 : dtype, values_[index]);
+  }
+
+  [[nodiscard]] Value operand_number(std::size_t index) const {
+    return is_beyond_elements(index) ? integer_sign(values_[index]) * std::numeric_limits<double>::infinity()
+                                     : values_[index];
   }
 
   void add_tensor(std::size_t index, NodePtr tensor) {
@@ -112,26 +125,31 @@ class Application {
 
   /// NEP 50: a plain number changes the dtype only if it is of a higher kind than the tensors'.
   [[nodiscard]] DType common_dtype() const {
+    DType given = DType::bool_;
     DType strong = DType::bool_;
     DType weak = has_tensor_ || info(op_).rule == TypeRule::selection ? DType::bool_ : DType::int64;
     for (std::size_t index = is_condition(0) ? 1 : 0; index < values_.size(); ++index) {
-      if (tensors_[index]) {
-        strong = promote(strong, tensors_[index]->dtype());
-      } else {
-        // An integer too long for any tensor can still be compared with one.
-        const bool too_long = values_[index].is<BigIntegerPtr>() && info(op_).rule == TypeRule::comparison;
-        weak = promote(weak, too_long ? DType::float64 : dtype_of_number(values_[index]));
+      if (!tensors_[index]) {
+        const Value number = operand_number(index);
+        weak = promote(weak, number.is<BigIntegerPtr>() ? DType::int64 : dtype_of_number(number));
+        continue;
       }
+      // Each operand of a floating function becomes a float on its own: int8 and uint8 meet in float16.
+      const DType own = tensors_[index]->dtype();
+      strong = promote(strong, info(op_).rule == TypeRule::floating ? compute_dtype(op_, own) : own);
+      given = promote(given, own);
     }
-    const bool weak_wins = strong == DType::bool_ || (is_floating(weak) && !is_floating(strong));
-    return weak_wins ? weak : strong;
+    if (category(weak) <= category(given)) {
+      return strong;
+    }
+    return is_floating(given) ? promote(strong, DType::complex64) : weak;
   }
 
   /// Errors that depend on the data belong to this statement, so they cannot be deferred with the work.
   void check_integer_domain() {
     const auto any_right_operand = [&](Op comparison) {
       if (known_[1]) {
-        const auto value = known_[1]->as<std::int64_t>();
+        const auto value = known_[1]->as<double>();
         return comparison == Op::equal ? value == 0 : value < 0;
       }
       return any_true(context_, compute(context_, comparison, {tensors_[1], std::int64_t{0}}));
@@ -139,7 +157,7 @@ class Application {
     if ((op_ == Op::floor_divide || op_ == Op::mod || op_ == Op::fmod) && any_right_operand(Op::equal)) {
       fail(ErrorKind::value, "integer division or remainder by zero");
     }
-    if (op_ == Op::power && any_right_operand(Op::less)) {
+    if (op_ == Op::power && info(dtype_).kind == DTypeKind::signed_integer && any_right_operand(Op::less)) {
       fail(ErrorKind::value, "an integer tensor cannot be raised to a negative power: make one side a float");
     }
   }
@@ -169,9 +187,11 @@ class Application {
     const std::span indices(order.data(), info(op).arity);
     if (std::ranges::all_of(indices, [&](std::size_t index) { return known_[index].has_value(); })) {
       std::array<Scalar, max_arity> scalars;
-      std::ranges::transform(indices, scalars.begin(), [&](std::size_t index) { return *known_[index]; });
-      const Scalar folded =
-          context_.environment().host().host_algebra().fold(op, {scalars.data(), indices.size()});
+      std::ranges::transform(indices, scalars.begin(), [&](std::size_t index) {
+        return known_[index]->cast(widened(known_[index]->dtype()));
+      });
+      HostAlgebra& host = context_.environment().host().host_algebra();
+      const Scalar folded = host.fold(op, {scalars.data(), indices.size()}).cast(result_dtype(op, dtype_));
       return has_tensor_ ? Value(make_constant(folded, shape_, *device_)) : to_number(folded);
     }
     Operands operands;
@@ -199,7 +219,8 @@ bool update_in_place(Context& context, NodePtr& target, const NodePtr& result) {
   const auto* map = std::get_if<Map>(&result->primitive());
   const Operands& operands = result->operands();
   if (target->bytes() < worthwhile_bytes || map == nullptr || operands.size() != 2 || operands[0] != target ||
-      info(map->op).cost > info(Op::divide).cost || target.use_count() != 2 || !owns_storage(*target)) {
+      info(map->op).cost > info(Op::divide).cost || result->dtype() != target->dtype() ||
+      target.use_count() != 2 || !owns_storage(*target)) {
     return false;
   }
   const GraphNode& other = *operands[1];
@@ -223,12 +244,37 @@ bool update_in_place(Context& context, NodePtr& target, const NodePtr& result) {
   return true;
 }
 
+/// No dtype holds both uint64 and a signed one, yet they compare exactly. Null for any other operands.
+NodePtr compare_across_signs(Context& context, Op op, std::span<const Value> operands) {
+  for (const std::size_t side : {0, 1}) {
+    const auto* with_sign = operands[side].get_if<NodePtr>();
+    const auto* without = operands[1 - side].get_if<NodePtr>();
+    if (with_sign == nullptr || without == nullptr || (*without)->dtype() != DType::uint64 ||
+        info((*with_sign)->dtype()).kind != DTypeKind::signed_integer) {
+      continue;
+    }
+    std::array<Value, 2> as_unsigned{*without, *without};
+    as_unsigned[side] = make_cast(*with_sign, DType::uint64);
+    std::array<Value, 2> when_negative{0.0, 0.0};
+    when_negative[side] = -1.0;
+    const NodePtr negative = compute(context, Op::less, {*with_sign, std::int64_t{0}});
+    return compute(context, Op::where,
+                   {negative, apply(context, op, when_negative), apply(context, op, as_unsigned)});
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Value apply(Context& context, Op op, std::span<const Value> operands) {
   if (std::ranges::all_of(operands, &Value::is_number)) {
     if (std::optional<Value> exact = exact_function(context, op, operands)) {
       return *std::move(exact);
+    }
+  }
+  if (info(op).rule == TypeRule::comparison) {
+    if (NodePtr compared = compare_across_signs(context, op, operands)) {
+      return compared;
     }
   }
   return Application(context, op, operands).result();

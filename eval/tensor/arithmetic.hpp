@@ -9,7 +9,7 @@
 
 namespace ricci::core {
 
-/// An element-wise operation with NumPy's broadcasting and promotion. Operands are tensors, real plain
+/// An element-wise operation with NumPy's broadcasting and promotion. Operands are tensors, plain
 /// numbers, or tuples and ranges to convert. If all are plain numbers so is the result, computed in int64 or
 /// float64.
 Value apply(Context& context, Op op, std::span<const Value> operands);

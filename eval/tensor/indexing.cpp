@@ -8,6 +8,7 @@
 #include "eval/environment.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
+#include "eval/tensor/complex.hpp"
 #include "eval/tensor/ownership.hpp"
 #include "eval/tensor/selection.hpp"
 #include "eval/tensor/tensor.hpp"
@@ -74,7 +75,7 @@ void write(Context& context, NodePtr& target, const Selection& selection, const 
       indices.push_back(algebra.dense(force(context, index), context.stop()));
     }
     const Array values = algebra.dense(force(context, fitted), context.stop());
-    algebra.scatter(destination(), indices, values);
+    algebra.scatter({}, destination(), indices, values, {});
   } else if (const Scalar* constant = fitted->constant()) {
     algebra.fill(*constant, destination(), {});
   } else {
@@ -148,10 +149,10 @@ std::optional<Value> tensor_attribute(Context& context, const NodePtr& tensor, s
     return make_swap(tensor, rank - 2, rank - 1);
   }
   if (name == "real") {
-    return tensor;
+    return real_part(tensor);
   }
   if (name == "imag") {
-    return make_zeros(tensor->type(), tensor->device());
+    return imaginary_part(tensor);
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
+#include "eval/number/integer.hpp"
 #include "eval/plan/force.hpp"
 #include "expr/build.hpp"
 
@@ -26,6 +27,12 @@ NodePtr vector_of_numbers(Context& context, std::span<const Value> numbers, std:
   if (!wanted) {
     for (const Value& number : numbers) {
       dtype = promote(dtype, dtype_of_number(number));
+    }
+    const auto is_word = [](const Value& number) {
+      return number.is_integer() && holds_integer(DType::uint64, number);
+    };
+    if (dtype == DType::float64 && !numbers.empty() && std::ranges::all_of(numbers, is_word)) {
+      dtype = DType::uint64;
     }
   }
   Array array =
@@ -121,7 +128,22 @@ DType dtype_of_number(const Value& number) {
   if (number.is<bool>()) {
     return DType::bool_;
   }
+  if (number.is<BigIntegerPtr>() && holds_integer(DType::uint64, number)) {
+    return DType::uint64;
+  }
+  if (number.is<Complex>()) {
+    return DType::complex128;
+  }
   return number.is_integer() ? DType::int64 : DType::float64;
+}
+
+bool holds_integer(DType dtype, const Value& integer) {
+  if (integer.is<BigIntegerPtr>()) {
+    return dtype == DType::uint64 && integer_sign(integer) > 0 && integer_bits(integer) <= 64;
+  }
+  const Scalar wide = Scalar::of(saturated_integer(integer));
+  return wide.cast(dtype).cast(DType::int64) == wide &&
+         (dtype != DType::uint64 || integer_sign(integer) >= 0);
 }
 
 std::optional<Device> device_among(std::span<const Value> values) {
@@ -145,26 +167,38 @@ Scalar to_scalar(const Value& number, DType dtype) {
   if (const auto* real = number.get_if<double>()) {
     return Scalar::of(*real).cast(dtype);
   }
-  if (const auto* integer = number.get_if<std::int64_t>()) {
-    return Scalar::of(*integer).cast(dtype);
+  if (const auto* complex = number.get_if<Complex>()) {
+    if (!is_complex(dtype) && dtype != DType::bool_) {
+      fail(ErrorKind::type, "a complex number cannot become {}: use real, imag or abs", info(dtype).name);
+    }
+    return Scalar::of(*complex).cast(dtype);
   }
-  if (const auto* truth = number.get_if<bool>()) {
-    return Scalar::of(*truth).cast(dtype);
+  const auto* integer = number.get_if<std::int64_t>();
+  if (is_integer(dtype) && (integer == nullptr || dtype != DType::int64) && !holds_integer(dtype, number)) {
+    fail(ErrorKind::value,
+         "the integer{} is out of range for {}: convert it with float(), or use a wider dtype",
+         integer != nullptr ? fmt::format(" {}", *integer) : "", info(dtype).name);
   }
-  if (number.is<Complex>()) {
-    fail(ErrorKind::type, "this version has no complex tensors");
+  if (!number.is<BigIntegerPtr>()) {
+    return Scalar::of(integer != nullptr ? *integer : std::int64_t{number.as<bool>()}).cast(dtype);
   }
-  if (is_integer(dtype)) {
-    fail(ErrorKind::value, "the integer is too large for {}: convert it with float()", info(dtype).name);
-  }
-  return Scalar::of(number_as_double(number)).cast(dtype);
+  return is_integer(dtype) ? Scalar::of(integer_as_word(number))
+                           : Scalar::of(number_as_double(number)).cast(dtype);
 }
 
 Value to_number(const Scalar& scalar) {
-  if (scalar.dtype() == DType::bool_) {
-    return scalar.as<bool>();
+  switch (info(scalar.dtype()).kind) {
+    case DTypeKind::boolean:
+      return scalar.as<bool>();
+    case DTypeKind::unsigned_integer:
+      return integer_from_word(scalar.as<std::uint64_t>());
+    case DTypeKind::signed_integer:
+      return scalar.as<std::int64_t>();
+    case DTypeKind::floating:
+      return scalar.as<double>();
+    default:
+      return scalar.as<Complex>();
   }
-  return is_floating(scalar.dtype()) ? Value(scalar.as<double>()) : Value(scalar.as<std::int64_t>());
 }
 
 std::optional<Scalar> known_element(const GraphNode& tensor) {

@@ -16,8 +16,11 @@ namespace ricci::core {
 NodePtr to_tensor(Context& context, const Value& value, std::optional<DType> dtype = std::nullopt,
                   std::optional<Device> device = std::nullopt);
 
-/// bool, int64 or float64.
+/// bool, int64, float64 or complex128; uint64 for an integer that only it holds.
 DType dtype_of_number(const Value& number);
+
+/// Whether a plain integer is in the range of an integer dtype.
+bool holds_integer(DType dtype, const Value& integer);
 
 /// That of the first tensor among the values.
 std::optional<Device> device_among(std::span<const Value> values);

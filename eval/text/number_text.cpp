@@ -67,8 +67,20 @@ std::string with_point(std::string text) {
 }
 
 Value as_printed(const Scalar& element) {
+  const auto single = [](float real) { return read_real(fmt::format("{}", real)).value(); };
   if (element.dtype() == DType::float32) {
-    return read_real(fmt::format("{}", element.as<float>())).value();
+    return single(element.as<float>());
+  }
+  if (element.dtype() == DType::complex64) {
+    const auto parts = element.as<std::complex<float>>();
+    return Complex(single(parts.real()), single(parts.imag()));
+  }
+  constexpr std::size_t most_decimals = 4;  // Five digits tell any two halves apart.
+  for (std::size_t decimals = 0; is_half(element.dtype()) && decimals <= most_decimals; ++decimals) {
+    const double rounded = read_real(fmt::format("{:.{}e}", element.as<double>(), decimals)).value();
+    if (Scalar::of(rounded).cast(element.dtype()) == element) {
+      return rounded;
+    }
   }
   return to_number(element);
 }

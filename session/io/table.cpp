@@ -94,7 +94,13 @@ void write_table(OutputFile& file, const Array& array, char delimiter) {
   visit_dtype(array.dtype, [&]<class T>(T) {
     std::int64_t written = 0;
     for (const T element : std::span(array.elements<T>(), array.size())) {
-      append_number(text, element);
+      if constexpr (ComplexElement<T>) {
+        fail(ErrorKind::type, "a text table cannot hold complex numbers");
+      } else if constexpr (HalfElement<T>) {
+        append_number(text, element.widened());
+      } else {
+        append_number(text, element);
+      }
       text += ++written % columns == 0 ? '\n' : delimiter;
       if (text.size() >= buffer_bytes) {
         file.write(text);

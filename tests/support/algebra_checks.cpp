@@ -26,12 +26,8 @@ bool agree(Element actual, Element expected, DType dtype, double ulps, bool sign
   if (actual == expected) {
     return !signed_zeros || std::signbit(actual) == std::signbit(expected);
   }
-  return visit_dtype(dtype, [&]<class T>(T) {
-    using Limits = std::numeric_limits<T>;
-    const Element last_place =
-        std::max<Element>(std::abs(expected) * Limits::epsilon(), Limits::denorm_min());
-    return std::isfinite(expected) && std::abs(actual - expected) <= ulps * last_place;
-  });
+  const Element unit = std::max(std::abs(expected) * last_place(1, dtype), last_place(0, dtype));
+  return is_inexact(dtype) && std::isfinite(expected) && std::abs(actual - expected) <= ulps * unit;
 }
 
 std::vector<Element> special_values(DType dtype) {
@@ -49,7 +45,7 @@ std::vector<Element> special_values(DType dtype) {
     return {0, 1};
   }
   std::vector<Element> values;
-  for (const Element value : is_floating(dtype) ? reals : integers) {
+  for (const Element value : is_inexact(dtype) ? reals : integers) {
     values.push_back(reference_cast(value, dtype));
     values.push_back(reference_cast(-value, dtype));
   }
@@ -86,8 +82,8 @@ void check_operation(Fixture& fixture, Op op, DType dtype, DType result, double 
   const bool signed_zeros = op != Op::minimum && op != Op::maximum;
   std::string failures;
   for (std::size_t index = 0; index < expected.elements.size(); ++index) {
-    // lgamma has zeros among the negative numbers, near which only its absolute error is bounded.
-    const bool near_zeros = op == Op::lgamma && operands.front().elements[index] < -2;
+    // digamma and lgamma have zeros, near which only their absolute error is bounded.
+    const bool near_zeros = op == Op::digamma || (op == Op::lgamma && operands.front().elements[index] < -2);
     const Element shift = near_zeros ? std::copysign(Element{1}, expected.elements[index]) : -Element{0};
     if (!agree(actual.elements.at(index) + shift, expected.elements[index] + shift, result, ulps,
                signed_zeros)) {
@@ -131,7 +127,7 @@ void check_scatter_into(Fixture& fixture, const Array& target, std::size_t index
     place.insert(place.end(), index.begin() + 1, index.end());
     expected.elements[expected.position(place)] = values.at(index);
   });
-  fixture.algebra().scatter(target, index_arrays, fixture.upload(values));
+  fixture.algebra().scatter({}, target, index_arrays, fixture.upload(values), {});
   expect_none(difference(fixture.download(target), expected),
               fmt::format("{} picks on {} axes of {} {}", picks, indexed_axes, info(target.dtype).name,
                           to_string(target.shape())));

@@ -25,7 +25,7 @@ constexpr std::array<std::int64_t, 16> extents{1,  2,  2,   3,   3,    4,    5, 
 /// The nearest dtype that the operation takes.
 NodePtr acceptable(Op op, const NodePtr& operand) {
   const TypeRule rule = info(op).rule;
-  const bool refused = rule == TypeRule::bitwise || rule == TypeRule::shift
+  const bool refused = rule == TypeRule::bitwise || rule == TypeRule::integer
                            ? is_floating(operand->dtype())
                            : rule == TypeRule::number && operand->dtype() == DType::bool_;
   return refused ? make_cast(operand, DType::int64) : operand;
@@ -61,7 +61,7 @@ std::int64_t ExpressionGenerator::below(std::int64_t bound) {
 }
 
 DType ExpressionGenerator::any_dtype() {
-  return static_cast<DType>(below(dtype_count));
+  return static_cast<DType>(below(static_cast<std::int64_t>(DType::complex64)));
 }
 
 AxisSet ExpressionGenerator::any_axes(std::size_t rank) {
@@ -87,8 +87,8 @@ NodePtr ExpressionGenerator::broadcastable(Shape shape, int depth) {
 NodePtr ExpressionGenerator::tamed(const NodePtr& node) {
   Context& context = fixture_.context();
   const NodePtr whole = compute(context, Op::floor, {node});
-  return compute(context, Op::minimum,
-                 {compute(context, Op::maximum, {whole, std::int64_t{-5}}), std::int64_t{5}});
+  const std::int64_t least = info(node->dtype()).kind == DTypeKind::unsigned_integer ? 0 : -5;
+  return compute(context, Op::minimum, {compute(context, Op::maximum, {whole, least}), std::int64_t{5}});
 }
 
 NodePtr ExpressionGenerator::make(const Shape& shape, int depth) {

@@ -4,6 +4,7 @@
 #include "eval/plan/force.hpp"
 #include "expr/build.hpp"
 #include "session/host.hpp"
+#include "tests/support/reference_operations.hpp"
 
 namespace ricci::test {
 namespace {
@@ -34,15 +35,7 @@ class HostWithDevice final : public IHost {
   [[nodiscard]] std::string_view prelude() const override { return host_.prelude(); }
   void print(std::string_view text) override { host_.print(text); }
   std::string read_source(const std::filesystem::path& path) override { return host_.read_source(path); }
-
-  Array load(const std::filesystem::path& path, const TableOptions& options,
-             const std::stop_token& stop) override {
-    return host_.load(path, options, stop);
-  }
-
-  void save(const std::filesystem::path& path, const Array& array, const std::stop_token& stop) override {
-    host_.save(path, array, stop);
-  }
+  IFiles& files() override { return host_.files(); }
 
  private:
   IHost& host_;
@@ -65,7 +58,7 @@ Array Fixture::upload(const ReferenceTensor& tensor) const {
   const Array array = host_algebra().allocate({tensor.dtype, tensor.shape});
   visit_dtype(tensor.dtype, [&]<class T>(T) {
     for (std::size_t index = 0; index < tensor.elements.size(); ++index) {
-      array.elements<T>()[index] = static_cast<T>(tensor.elements[index]);
+      array.elements<T>()[index] = narrowed<T>(tensor.elements[index]);
     }
   });
   return algebra().from_host(array, {});
@@ -76,8 +69,7 @@ ReferenceTensor Fixture::download(const Array& array) const {
   const Array whole = algebra().to_host(array.with_layout(Layout::dense({capacity})), {});
   return visit_dtype(array.dtype, [&]<class T>(T) {
     return tabulate({array.dtype, array.shape()}, [&](const Shape& index) {
-      return static_cast<Element>(
-          whole.elements<T>()[array.layout.offset + dot(index, array.layout.strides)]);
+      return to_element(whole.elements<T>()[array.layout.offset + dot(index, array.layout.strides)]);
     });
   });
 }

@@ -1,5 +1,6 @@
 #include "tests/support/reference_algebra.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <stdexcept>
@@ -12,7 +13,10 @@ namespace {
 using namespace core;
 using Tensors = std::span<const ReferenceTensor>;
 
-Element mapped(Op op, Tensors operands, const Shape& index) {
+Element mapped(Op op, DType result, Tensors operands, const Shape& index) {
+  if (op == Op::cast && is_integer(operands[0].dtype)) {
+    return reference_wrap(operands[0].at(index), result);
+  }
   std::array<Element, max_arity> elements{};
   for (std::size_t operand = 0; operand < operands.size(); ++operand) {
     elements.at(operand) = operands[operand].at(index);
@@ -42,7 +46,7 @@ Element reduced(const Reduce& reduce, const ReferenceTensor& source, const Shape
     const Element element = source.at(from);
     if (!total) {
       total = element;
-    } else if (is_floating(source.dtype) && reduce.op == Op::add) {
+    } else if (is_inexact(source.dtype) && reduce.op == Op::add) {
       *total += element;
     } else {
       total = reference_map(reduce.op, source.dtype, *total, element, 0);
@@ -60,6 +64,36 @@ Element multiplied(const ReferenceTensor& left, const ReferenceTensor& right, co
     in_right[index.size() - 2] = inner;
     total += left.at(in_left) * right.at(in_right);
   }
+  return total;
+}
+
+Element contracted(const Contract& contract, Tensors operands, const Shape& index) {
+  Labels labels = contract.result;
+  Shape summed;
+  for (std::size_t operand = 0; operand < operands.size(); ++operand) {
+    for (std::size_t axis = 0; axis < operands[operand].shape.size(); ++axis) {
+      if (std::ranges::count(labels, contract.operands[operand][axis]) == 0) {
+        labels.push_back(contract.operands[operand][axis]);
+        summed.push_back(operands[operand].shape[axis]);
+      }
+    }
+  }
+  const DType dtype = operands[0].dtype;
+  Element total = 0;
+  for_each_index(summed, [&](const Shape& along) {
+    Shape values = index;
+    values.insert(values.end(), along.begin(), along.end());
+    Element term = 1;
+    for (std::size_t operand = 0; operand < operands.size(); ++operand) {
+      Shape place;
+      for (const std::uint16_t label : contract.operands[operand]) {
+        place.push_back(values[std::ranges::find(labels, label) - labels.begin()]);
+      }
+      const Element factor = operands[operand].at(place);
+      term = is_inexact(dtype) ? term * factor : reference_map(Op::multiply, dtype, term, factor, 0);
+    }
+    total = is_inexact(dtype) ? total + term : reference_map(Op::add, dtype, total, term, 0);
+  });
   return total;
 }
 
@@ -123,7 +157,7 @@ std::int64_t dot(const Shape& index, const Strides& strides) {
 
 ReferenceTensor ReferenceAlgebra::constant(const Scalar& value, const Shape& shape,
                                            const std::stop_token& /*stop*/) {
-  return tabulate({value.dtype(), shape}, [&](const Shape&) { return value.as<Element>(); });
+  return tabulate({value.dtype(), shape}, [&](const Shape&) { return to_element(value); });
 }
 
 ReferenceTensor ReferenceAlgebra::apply(const Primitive& primitive, const TensorType& result,
@@ -132,14 +166,14 @@ ReferenceTensor ReferenceAlgebra::apply(const Primitive& primitive, const Tensor
   return tabulate(result, [&](const Shape& index) {
     return std::visit(
         Overloaded{
-            [](const Data&) -> Element { throw std::logic_error("data is not applied"); },
-            [](const Fill&) -> Element { throw std::logic_error("a fill is not applied"); },
+            [](const auto&) -> Element { throw std::logic_error("the primitive is not applied"); },
             [&](const Count& count) { return static_cast<Element>(count.start + dot(index, count.steps)); },
-            [&](const Map& map) { return mapped(map.op, operands, index); },
+            [&](const Map& map) { return mapped(map.op, result.dtype, operands, index); },
             [&](const View& view) { return viewed(view, operands[0], index); },
             [&](const Reshape&) { return operands[0].elements.at(position++); },
             [&](const Reduce& reduce) { return reduced(reduce, operands[0], index); },
             [&](const MatMul&) { return multiplied(operands[0], operands[1], index); },
+            [&](const Contract& contract) { return contracted(contract, operands, index); },
             [&](const Gather&) { return gathered(operands[0], operands.subspan(1), index); },
             [&](const Concatenate& join) { return concatenated(operands, join.axis, index); },
         },

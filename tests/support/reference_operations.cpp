@@ -1,6 +1,10 @@
 #include "tests/support/reference_operations.hpp"
 
+#include <Random123/threefry.h>
+
 #include <algorithm>
+#include <boost/math/special_functions/digamma.hpp>
+#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
@@ -11,6 +15,31 @@ namespace {
 using core::Op;
 using Maybe = std::optional<Element>;
 using Wide = __int128_t;
+
+Element digamma(Element x) {
+  if (x == 0 || std::isnan(x) || x == HUGE_VALL) {
+    return x == 0 ? -1 / x : x;
+  }
+  return x < 0 && x == std::floor(x) ? NAN : boost::math::digamma(x);
+}
+
+Element erfinv(Element x) {
+  if (std::abs(x) < 1) {
+    return x == 0 ? x : boost::math::erf_inv(x);
+  }
+  return std::abs(x) == 1 ? x * HUGE_VALL : NAN;
+}
+
+Wide common_divisor(Wide x, Wide y) {
+  return y != 0 ? common_divisor(y, x % y) : x < 0 ? -x : x;
+}
+
+Wide threefry(Wide key, Wide counter) {
+  const auto halves = [](Wide word) {
+    return std::bit_cast<r123array2x32>(static_cast<std::uint64_t>(word));
+  };
+  return std::bit_cast<std::uint64_t>(r123::Threefry2x32()(halves(counter), halves(key)));
+}
 
 // clang-format off
 /// Computed in long double, and so good to the last bit of any dtype, or very nearly.
@@ -38,6 +67,8 @@ Maybe transcendental(Op op, Element x, Element y) {
     case Op::arctanh: return std::atanh(x);
     case Op::erf: return std::erf(x);
     case Op::erfc: return std::erfc(x);
+    case Op::erfinv: return erfinv(x);
+    case Op::digamma: return digamma(x);
     case Op::gamma: return std::tgamma(x);
     case Op::lgamma: return std::lgamma(x);  // NOLINT(concurrency-mt-unsafe): on one thread
     case Op::power:  // glibc's powl(-inf, -2^63) is wrong.
@@ -52,6 +83,8 @@ Maybe transcendental(Op op, Element x, Element y) {
 Maybe selected(Op op, Element x, Element y, Element z) {
   switch (op) {
     case Op::cast: return x;
+    case Op::complex: return x;
+    case Op::imag: return 0;
     case Op::sign: return std::isnan(x) ? x : Element(int{x > 0} - int{x < 0});
     case Op::floor: return std::floor(x);
     case Op::ceil: return std::ceil(x);
@@ -133,7 +166,9 @@ Wide integral(Op op, Wide x, Wide y) {
     case Op::invert: return -x - 1;
     case Op::add: return x + y;
     case Op::subtract: return x - y;
-    case Op::multiply: return x * y;
+    case Op::multiply: return static_cast<std::uint64_t>(x) * static_cast<std::uint64_t>(y);
+    case Op::gcd: return common_divisor(x, y);
+    case Op::threefry: return threefry(x, y);
     case Op::floor_divide: return y == 0 ? 0 : floored_quotient(x, y);
     case Op::mod: return y == 0 ? 0 : x - floored_quotient(x, y) * y;
     case Op::fmod: return y == 0 ? 0 : x % y;
@@ -141,7 +176,7 @@ Wide integral(Op op, Wide x, Wide y) {
     case Op::bitwise_and: return x & y;
     case Op::bitwise_or: return x | y;
     case Op::bitwise_xor: return x ^ y;
-    case Op::left_shift: return x * (Wide{1} << shift);
+    case Op::left_shift: return shift == 64 ? 0 : static_cast<std::uint64_t>(x) << shift;
     case Op::right_shift: return x >> shift;
     default: throw std::logic_error("the operation is not defined on integers");
   }
@@ -150,11 +185,42 @@ Wide integral(Op op, Wide x, Wide y) {
 
 }  // namespace
 
+Element to_element(const core::Scalar& scalar) {
+  return core::visit_dtype(scalar.dtype(), [&]<class T>(T) { return to_element(scalar.as<T>()); });
+}
+
+Element last_place(Element value, DType dtype) {
+  const DType real = core::real_dtype(dtype);
+  const int digits = real == DType::float64   ? 53
+                     : real == DType::float32 ? 24
+                     : real == DType::float16 ? 11
+                                              : 8;
+  const int least_exponent = real == DType::float64 ? -1022 : real == DType::float16 ? -14 : -126;
+  return std::ldexp(Element{1}, std::max(std::ilogb(value), least_exponent) + 1 - digits);
+}
+
+Element reference_wrap(Element integer, DType dtype) {
+  return core::visit_dtype(dtype, [&]<class T>(T) -> Element {
+    if constexpr (std::integral<T>) {
+      return static_cast<T>(static_cast<Wide>(integer));
+    } else {
+      return integer;
+    }
+  });
+}
+
 Element reference_cast(Element value, DType dtype) {
   return core::visit_dtype(dtype, [&]<class T>(T) -> Element {
     if constexpr (std::integral<T> && !std::same_as<T, bool>) {
       using Limits = std::numeric_limits<T>;
       return static_cast<T>(std::isnan(value) ? 0 : std::clamp<Element>(value, Limits::min(), Limits::max()));
+    } else if constexpr (core::HalfElement<T>) {
+      const Element overflow = dtype == DType::float16 ? 0x1p16L : 0x1p128L;
+      const Element unit = std::isfinite(value) ? last_place(value, dtype) : 1;
+      const Element rounded = std::rint(value / unit) * unit;
+      return std::abs(rounded) >= overflow ? std::copysign(HUGE_VALL, value) : rounded;
+    } else if constexpr (core::ComplexElement<T>) {
+      return static_cast<typename T::value_type>(value);
     } else {
       return static_cast<T>(value);
     }
@@ -168,13 +234,14 @@ Element reference_map(Op op, DType dtype, Element x, Element y, Element z) {
   if (op == Op::invert && dtype == DType::bool_) {
     return 1 - x;
   }
-  return core::visit_dtype(dtype, [&]<class T>(T) -> Element {
-    if constexpr (std::floating_point<T>) {
-      return floating(op, static_cast<T>(x), static_cast<T>(y));
-    } else {
-      return static_cast<T>(integral(op, static_cast<T>(x), static_cast<T>(y)));
-    }
-  });
+  if (!core::is_inexact(dtype)) {
+    return reference_wrap(
+        static_cast<std::uint64_t>(integral(op, static_cast<Wide>(x), static_cast<Wide>(y))), dtype);
+  }
+  if (core::real_dtype(dtype) == DType::float64) {
+    return floating(op, static_cast<double>(x), static_cast<double>(y));
+  }
+  return floating(op, static_cast<float>(x), static_cast<float>(y));
 }
 
 bool is_exact(Op op) {

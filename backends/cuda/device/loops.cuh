@@ -3,8 +3,7 @@
 //   inputs, counters, scalars             how many arguments of each kind it has
 //   kept, reduced                         how many loops of each kind
 //   width, ragged                         the points that a thread takes at once, along the innermost loop,
-//   and
-//                                         whether that loop's extent leaves some over
+//                                         and whether that loop's extent leaves some over
 //   rows                                  whether the innermost loop is a reduced one
 //   output                                how the output's lanes lie
 //   evaluate(point), combine(x, y), identity()
@@ -42,7 +41,9 @@ struct Arguments {
     char* data;
     long long start;  // Of a counter.
   } operand[operands];
-  long long scalar[Body::scalars + 1];
+  struct {
+    long long words[2];
+  } scalar[Body::scalars + 1];
 };
 
 /// A thread's place in each operand.
@@ -182,11 +183,21 @@ __device__ Totals<Body> reduce_share(const Point<Body>& start, Index part, Index
   return totals;
 }
 
+template <class T>
+__device__ T shuffled_down(T value, int distance) {
+  if constexpr (is_complex<T>) {
+    const auto real = shuffled_down(value.real, distance);
+    return T(real, shuffled_down(value.imag, distance));
+  } else {
+    return T(__shfl_down_sync(0xffffffffU, +value, distance));
+  }
+}
+
 /// The first of each `threads` adjacent threads of a warp gets their total.
 template <class Body, class T>
 __device__ T reduce_in_warp(T value, int threads) {
   for (int distance = threads / 2; distance > 0; distance /= 2) {
-    value = Body::combine(value, T(__shfl_down_sync(0xffffffffU, +value, distance)));
+    value = Body::combine(value, shuffled_down(value, distance));
   }
   return value;
 }

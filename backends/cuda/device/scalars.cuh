@@ -1,13 +1,46 @@
 // The operations on one element that need more than an expression, as algebra/scalar_ops.hpp defines them.
 // NVRTC has no standard library, and gives the maths functions without a header.
 
-template <class T>
-constexpr bool is_float = T(0.5) != T(0) && T(0.5) != T(1);
+struct Float16 {
+  unsigned short bits;
+};
+
+struct BFloat16 {
+  unsigned short bits;
+};
 
 template <class T>
-__device__ inline T from_bits(long long word) {
+struct alignas(2 * sizeof(T)) Complex {
+  T real;
+  T imag;
+
+  Complex() = default;
+  __device__ explicit Complex(T x, T y = 0) : real(x), imag(y) {}
+
+  __device__ Complex operator-() const { return Complex(-real, -imag); }
+  __device__ Complex operator+(Complex z) const { return Complex(real + z.real, imag + z.imag); }
+  __device__ Complex operator-(Complex z) const { return Complex(real - z.real, imag - z.imag); }
+  __device__ Complex operator*(Complex z) const {
+    return Complex(real * z.real - imag * z.imag, real * z.imag + imag * z.real);
+  }
+};
+
+template <class T, class U>
+constexpr bool is_same = false;
+template <class T>
+constexpr bool is_same<T, T> = true;
+
+template <class T>
+constexpr bool is_float = is_same<T, float> || is_same<T, double>;
+template <class T>
+constexpr bool is_half = is_same<T, Float16> || is_same<T, BFloat16>;
+template <class T>
+constexpr bool is_complex = is_same<T, Complex<float>> || is_same<T, Complex<double>>;
+
+template <class T, class Bits>
+__device__ inline T from_bits(Bits bits) {
   T value;
-  memcpy(&value, &word, sizeof(T));
+  memcpy(&value, &bits, sizeof(T));
   return value;
 }
 
@@ -32,17 +65,67 @@ __device__ inline T lowest() {
 /// Integers are computed with as unsigned, so that they wrap.
 template <class T>
 __device__ inline auto wrapping(T x) {
-  if constexpr (is_float<T>) {
+  if constexpr (is_float<T> || is_complex<T>) {
     return x;
+  } else if constexpr (sizeof(T) < 8) {
+    return unsigned(x);
   } else {
     return (unsigned long long)x;
   }
 }
 
+// The halves' conversions are explained in algebra/half.hpp.
+constexpr unsigned half_exponent_shift = (127 - 15) << 23;
+
+__device__ inline float widened(Float16 half) {
+  const unsigned size = half.bits & 0x7fff;
+  const unsigned word = size < 0x400 ? from_bits<unsigned>(float(size) * 0x1p-24f)
+                                     : (size << 13) + (size < 0x7c00 ? 1 : 2) * half_exponent_shift;
+  return from_bits<float>((half.bits & 0x8000U) << 16 | word);
+}
+
+__device__ inline float widened(BFloat16 half) {
+  return from_bits<float>(unsigned(half.bits) << 16);
+}
+
+template <class Half>
+__device__ inline Half nearest_half(float x) {
+  const unsigned word = from_bits<unsigned>(x);
+  if constexpr (is_same<Half, BFloat16>) {
+    return {(unsigned short)((x != x ? word | 0x400000 : word + 0x7fff + (word >> 16 & 1)) >> 16)};
+  } else {
+    const unsigned size = word & 0x7fffffff;
+    unsigned bits = (size - half_exponent_shift + 0xfff + (size >> 13 & 1)) >> 13;
+    if (size < half_exponent_shift + (1 << 23)) {
+      bits = from_bits<unsigned>(fabs(x) + 0.5f) & 0x7ff;
+    } else if (bits > 0x7c00) {
+      bits = x != x ? 0x7e00 : 0x7c00;
+    }
+    return {(unsigned short)((word >> 16 & 0x8000) | bits)};
+  }
+}
+
+__device__ inline float round_to_odd(double x) {
+  const double nearest = float(x);
+  const unsigned towards_zero = from_bits<unsigned>(float(x)) - (fabs(nearest) > fabs(x) ? 1 : 0);
+  return from_bits<float>(towards_zero | (nearest < x || nearest > x ? 1 : 0));
+}
+
 template <class To, class From>
 __device__ inline To convert(From x) {
-  constexpr bool to_bool = To(2) == To(1);
-  if constexpr (is_float<From> && !is_float<To> && !to_bool) {
+  if constexpr (is_same<To, From>) {
+    return x;
+  } else if constexpr (is_half<From>) {
+    return convert<To>(widened(x));
+  } else if constexpr (is_complex<From> && is_complex<To>) {
+    return To(x.real, x.imag);
+  } else if constexpr (is_complex<From> && is_same<To, bool>) {
+    return x.real != 0 || x.imag != 0;
+  } else if constexpr (is_complex<From>) {
+    return convert<To>(x.real);
+  } else if constexpr (is_half<To>) {
+    return nearest_half<To>(is_same<From, float> || sizeof(From) < 4 ? float(x) : round_to_odd(double(x)));
+  } else if constexpr (is_float<From> && !is_float<To> && !is_complex<To> && !is_same<To, bool>) {
     if (x >= From(highest<To>())) {
       return highest<To>();
     }
@@ -115,4 +198,56 @@ __device__ inline T power(T base, T exponent) {
     }
     return T(result);
   }
+}
+
+template <class T>
+__device__ inline T common_divisor(T x, T y) {
+  auto first = x < 0 ? -wrapping(x) : wrapping(x);
+  auto second = y < 0 ? -wrapping(y) : wrapping(y);
+  while (second != 0) {
+    const auto rest = first % second;
+    first = second;
+    second = rest;
+  }
+  return T(first);
+}
+
+/// By reflection and recurrence up to where the asymptotic series is good to a double's last place.
+__device__ inline double digamma(double x) {
+  constexpr double pi = 3.14159265358979323846;
+  double total = 0;
+  if (x < 0) {
+    const double fraction = x - rint(x);
+    if (fraction == 0 || fraction != fraction) {
+      return sqrt(x);
+    }
+    total = fabs(fraction) == 0.5 ? 0 : -pi / tan(pi * fraction);
+    x = 1 - x;
+  }
+  for (; x < 16; x += 1) {
+    total -= 1 / x;
+  }
+  const double z = 1 / (x * x);
+  const double series =
+      z * (1. / 12 - z * (1. / 120 - z * (1. / 252 - z * (1. / 240 - z * (1. / 132 - z * (691. / 32760))))));
+  return total + (log(x) - 0.5 / x - series);
+}
+
+/// Threefry 2x32 with 20 rounds, by Salmon, Moraes, Dror and Shaw. The tests hold it to Random123.
+__device__ inline unsigned long long threefry(unsigned long long key, unsigned long long counter) {
+  constexpr int rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+  const unsigned keys[] = {unsigned(key), unsigned(key >> 32), unsigned(key ^ key >> 32) ^ 0x1bd11bda};
+  unsigned low = unsigned(counter) + keys[0];
+  unsigned high = unsigned(counter >> 32) + keys[1];
+#pragma unroll
+  for (int round = 0; round < 20; ++round) {
+    low += high;
+    high = (high << rotations[round % 8] | high >> (32 - rotations[round % 8])) ^ low;
+    if (round % 4 == 3) {
+      const int injection = round / 4 + 1;
+      low += keys[injection % 3];
+      high += keys[(injection + 1) % 3] + injection;
+    }
+  }
+  return (unsigned long long)high << 32 | low;
 }

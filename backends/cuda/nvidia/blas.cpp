@@ -17,8 +17,12 @@ struct Blas::Api {
   RICCI_ENTRY_POINT(cublasSetMathMode);
   RICCI_ENTRY_POINT(cublasSgemm);
   RICCI_ENTRY_POINT(cublasDgemm);
+  RICCI_ENTRY_POINT(cublasCgemm);
+  RICCI_ENTRY_POINT(cublasZgemm);
   RICCI_ENTRY_POINT(cublasSgemmStridedBatched);
   RICCI_ENTRY_POINT(cublasDgemmStridedBatched);
+  RICCI_ENTRY_POINT(cublasCgemmStridedBatched);
+  RICCI_ENTRY_POINT(cublasZgemmStridedBatched);
 
   // A failure to destroy it leaves nothing to be done.
   std::unique_ptr<cublasContext, decltype(cublasDestroy)> handle{nullptr, cublasDestroy};
@@ -37,8 +41,8 @@ struct Blas::Api {
     const auto& [dtype, m, n, k, batch, a, b, c, accumulate] = product;
     const cublasOperation_t op_a = a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     const cublasOperation_t op_b = b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-    const T alpha = 1;
-    const T beta = accumulate ? 1 : 0;
+    const T alpha{1};
+    const T beta = accumulate ? alpha : T{};
     const auto elements = [](const Gemm::Matrices& matrices) { return reinterpret_cast<T*>(matrices.data); };
     if (batch == 1) {
       check(single(handle.get(), op_a, op_b, m, n, k, &alpha, elements(a), a.leading, elements(b), b.leading,
@@ -65,8 +69,12 @@ Blas::~Blas() = default;
 void Blas::gemm(const Gemm& product) const {
   if (product.dtype == DType::float32) {
     api_->multiply<float>(product, api_->cublasSgemm, api_->cublasSgemmStridedBatched);
-  } else {
+  } else if (product.dtype == DType::float64) {
     api_->multiply<double>(product, api_->cublasDgemm, api_->cublasDgemmStridedBatched);
+  } else if (product.dtype == DType::complex64) {
+    api_->multiply<cuComplex>(product, api_->cublasCgemm, api_->cublasCgemmStridedBatched);
+  } else {
+    api_->multiply<cuDoubleComplex>(product, api_->cublasZgemm, api_->cublasZgemmStridedBatched);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "eval/tensor/reduction.hpp"
 #include "expr/build.hpp"
 #include "tests/support/algebra_checks.hpp"
+#include "tests/support/reference_operations.hpp"
 
 namespace ricci::test {
 namespace {
@@ -123,7 +124,7 @@ BOOST_AUTO_TEST_CASE(folding_gives_the_bits_of_whole_vectors_and_tails) {
           make_map(row.op, row.arity == 1 ? Operands{data(x)} : Operands{data(x), data(y)});
       const ReferenceTensor folded = tabulate(mapped->type(), [&](const Shape& index) {
         const std::array operands{scalar_of(x.at(index), dtype), scalar_of(y.at(index), dtype)};
-        return host_algebra().fold(row.op, {operands.data(), row.arity}).as<Element>();
+        return to_element(host_algebra().fold(row.op, {operands.data(), row.arity}));
       });
       BOOST_TEST(difference(computed(mapped), folded, 0, true) == "", row.name << " of " << info(dtype).name);
     }

@@ -126,6 +126,9 @@ RICCI_CUDA_CASE(every_reduction_matches_the_reference_in_every_dtype) {
   for (std::size_t number = 0; number < dtype_count; ++number) {
     const auto dtype = static_cast<DType>(number);
     for (const Op op : {Op::add, Op::multiply, Op::minimum, Op::maximum}) {
+      if (!computes_in(op, dtype)) {
+        continue;
+      }
       const Array array = rig.fixture().upload(tabulate({dtype, {67, 259}}, [&](const Shape&) {
         return term(op, dtype, static_cast<Element>(1 + random() % 1000));
       }));

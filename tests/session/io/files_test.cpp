@@ -1,4 +1,5 @@
 #include "session/io/files.hpp"
+#include "algebra/scalar.hpp"
 
 #include <sys/stat.h>
 
@@ -21,8 +22,7 @@ namespace fs = std::filesystem;
 using namespace std::string_literals;
 
 double element_at(const Array& array, std::int64_t offset) {
-  return visit_dtype(array.dtype,
-                     [&]<class T>(T) { return static_cast<double>(array.elements<T>()[offset]); });
+  return visit_dtype(array.dtype, [&]<class T>(T) { return convert<double>(array.elements<T>()[offset]); });
 }
 
 /// The elements in C order.

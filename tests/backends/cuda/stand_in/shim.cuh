@@ -54,6 +54,19 @@ inline long long atomicMax(long long* address, long long value) {
   return old;
 }
 
+// By bisection, since the C library has none.
+inline double erfinv(double x) {
+  const double size = __builtin_fabs(x);
+  double low = 0;
+  double high = size < 0.5 ? size : 6;
+  for (int step = 0; step < 64; ++step) {
+    const double middle = (low + high) / 2;
+    (size < 0.5 ? __builtin_erfl(middle) < size : __builtin_erfcl(middle) > 1 - size) ? low = middle
+                                                                                      : high = middle;
+  }
+  return __builtin_copysign(size < 1 ? high : size == 1 ? __builtin_inf() : __builtin_nan(""), x);
+}
+
 #define UNARY(name)                \
   inline float name(float x) {     \
     return __builtin_##name##f(x); \

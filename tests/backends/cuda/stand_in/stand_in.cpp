@@ -156,7 +156,13 @@ class StandIn final : public cuda::IDriver {
     check_matrices(product, product.b, product.k, product.n);
     check_matrices(product, product.c, product.m, product.n);
     queue_.emplace_back([product] {
-      product.dtype == DType::float32 ? multiply<float>(product) : multiply<double>(product);
+      core::visit_dtype(product.dtype, [&]<class T>(T) {
+        if constexpr (std::floating_point<T> || core::ComplexElement<T>) {
+          multiply<T>(product);
+        } else {
+          require(false, "a product is of a dtype that cuBLAS has");
+        }
+      });
     });
   }
 

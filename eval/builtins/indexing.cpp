@@ -1,0 +1,14 @@
+#include "eval/builtins/builtin.hpp"
+
+namespace ricci::core {
+namespace {
+
+constexpr std::array<Builtin, 0> builtins{};
+
+}  // namespace
+
+std::span<const Builtin> indexing_builtins() {
+  return builtins;
+}
+
+}  // namespace ricci::core
