@@ -11,10 +11,23 @@
 namespace ricci::core::cpu {
 namespace {
 
+/// BLAS's routines for one element type. The complex ones take their scalars by address.
 template <class T>
 struct Blas {
-  std::conditional_t<std::same_as<T, float>, decltype(&cblas_sgemm), decltype(&cblas_dgemm)> gemm;
-  std::conditional_t<std::same_as<T, float>, decltype(&cblas_sgemv), decltype(&cblas_dgemv)> gemv;
+  using Factor = std::conditional_t<ComplexElement<T>, const T*, T>;
+
+  void (*gemm)(CBLAS_ORDER, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int, int, int, Factor, const T*, int, const T*,
+               int, Factor, T*, int);
+  void (*gemv)(CBLAS_ORDER, CBLAS_TRANSPOSE, int, int, Factor, const T*, int, const T*, int, Factor, T*, int);
+
+  static Factor one_if(bool condition) {
+    static constexpr std::array<T, 2> values{T{0}, T{1}};
+    if constexpr (ComplexElement<T>) {
+      return &values[condition];
+    } else {
+      return values[condition];
+    }
+  }
 };
 
 template <class T>
@@ -22,9 +35,11 @@ const Blas<T>& blas() {
   static const Blas<T> functions = [] {
     const SharedLibrary library("libopenblas.so.0", "matrix products need OpenBLAS");
     library.function<decltype(&openblas_set_num_threads)>("openblas_set_num_threads")(1);
+    const std::string prefix = ComplexElement<T> ? (sizeof(T) == 8 ? "cblas_c" : "cblas_z")
+                                                 : (sizeof(T) == 4 ? "cblas_s" : "cblas_d");
     Blas<T> found{};
-    library.bind(found.gemm, std::same_as<T, float> ? "cblas_sgemm" : "cblas_dgemm");
-    library.bind(found.gemv, std::same_as<T, float> ? "cblas_sgemv" : "cblas_dgemv");
+    library.bind(found.gemm, (prefix + "gemm").c_str());
+    library.bind(found.gemv, (prefix + "gemv").c_str());
     return found;
   }();
   return functions;
@@ -103,7 +118,8 @@ class Product {
  private:
   static constexpr std::int64_t large_block = 512;
   static constexpr std::int64_t small_block = 128;
-  static constexpr std::int64_t products_per_call = std::int64_t{1} << 27;  // About 7 ms between polls.
+  // About 7 ms between polls.
+  static constexpr std::int64_t products_per_call = (std::int64_t{1} << 27) / (ComplexElement<T> ? 4 : 1);
   static constexpr std::int64_t call_cost = 1'000;
 
   void accumulate(std::int64_t batch, std::int64_t row, std::int64_t column, std::int64_t inner) const {
@@ -113,10 +129,10 @@ class Product {
     const T* a = left_.at(batch, row, inner);
     const T* b = right_.at(batch, inner, column);
     T* c = output_.at(batch, row, column);
-    const T kept = inner == 0 ? 0 : 1;
     if (std::min(m_, n_) > 1) {
       blas_.gemm(CblasRowMajor, transpose_if(left_.transposed()), transpose_if(right_.transposed()), m, n, k,
-                 1, a, left_.leading(), b, right_.leading(), kept, c, output_.leading());
+                 one_, a, left_.leading(), b, right_.leading(), Blas<T>::one_if(inner != 0), c,
+                 output_.leading());
       return;
     }
     if (inner == 0) {
@@ -131,11 +147,12 @@ class Product {
 
   void add_matrix_times_vector(bool transposed, int rows, int columns, const T* matrix, int leading,
                                const T* vector, int stride, T* out) const {
-    blas_.gemv(transposed ? CblasColMajor : CblasRowMajor, CblasNoTrans, rows, columns, 1, matrix, leading,
-               vector, stride, 1, out, 1);
+    blas_.gemv(transposed ? CblasColMajor : CblasRowMajor, CblasNoTrans, rows, columns, one_, matrix, leading,
+               vector, stride, one_, out, 1);
   }
 
   const Blas<T>& blas_ = blas<T>();
+  typename Blas<T>::Factor one_ = Blas<T>::one_if(true);
   Operand<T> left_;
   Operand<T> right_;
   Operand<T> output_;
@@ -154,8 +171,12 @@ void blocked_matmul(const Array& left, const Array& right, const Array& output, 
                     const std::stop_token& stop) {
   if (output.dtype == DType::float32) {
     Product<float>(left, right, output).run(pool, stop);
-  } else {
+  } else if (output.dtype == DType::float64) {
     Product<double>(left, right, output).run(pool, stop);
+  } else if (output.dtype == DType::complex64) {
+    Product<std::complex<float>>(left, right, output).run(pool, stop);
+  } else {
+    Product<std::complex<double>>(left, right, output).run(pool, stop);
   }
 }
 

@@ -44,13 +44,6 @@ class Executor {
   }
 
  private:
-  [[nodiscard]] Layout through_views(Layout layout, const Access& access) const {
-    for (const NodeId id : access.views) {
-      layout = layout.viewed(std::get<View>(graph_.node(id).primitive()), graph_.node(id).shape());
-    }
-    return layout;
-  }
-
   Array run_primitive(const Step& step) {
     const GraphNode& node = graph_.node(step.node);
     Arrays operands;
@@ -66,7 +59,7 @@ class Executor {
     Arrays inputs;
     for (const Access& access : step.inputs) {
       const Array& value = graph_.node(access.node).value();
-      inputs.push_back(value.with_layout(through_views(value.layout, access)));
+      inputs.push_back(value.with_layout(graph_.through_views(value.layout, access)));
     }
     const auto* reduce = std::get_if<Reduce>(&node.primitive());
     if (reduce == nullptr && step.body->instructions.back().kind == Instruction::Kind::input) {
@@ -80,7 +73,7 @@ class Executor {
     for (const Access& access : step.counters) {
       const GraphNode& counted = graph_.node(access.node);
       const auto& count = std::get<Count>(counted.primitive());
-      Layout layout = through_views({counted.shape(), count.steps, count.start}, access);
+      Layout layout = graph_.through_views({counted.shape(), count.steps, count.start}, access);
       kernel.counters.push_back({layout.offset, std::move(layout.strides)});
     }
     ArrayAlgebra& algebra = context_.environment().algebra(node.device());
@@ -108,7 +101,7 @@ void force(Context& context, std::span<const NodePtr> roots) {
   if (std::ranges::all_of(roots, &GraphNode::finished)) {
     return;
   }
-  PendingGraph graph(roots, *context.budget());
+  PendingGraph graph(context, roots);
   expect_pass(context, graph.work());
   const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
   Executor executor(context, graph);

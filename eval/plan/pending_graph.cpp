@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <cmath>
+
+#include "eval/plan/lowering.hpp"
 
 namespace ricci::core {
 namespace {
@@ -51,29 +54,59 @@ std::size_t hash_of(const GraphNode& node, const Sketch& sketch) {
   return seed;
 }
 
+/// In additions.
+double work_of(const GraphNode& node, const Sketch& sketch) {
+  const auto size = static_cast<double>(node.size());
+  if (sketch.kind != Kind::barrier) {
+    return size * info(sketch.op).cost;
+  }
+  const GraphNode& first = *node.operands()[0];
+  const auto extent = [&](std::size_t axis) { return static_cast<double>(first.shape()[axis]); };
+  // Comparing and moving an element, or a call's own work for each, costs about this many.
+  constexpr double handling = 20;
+  return std::visit(
+      Overloaded{
+          [&](const MatMul&) { return size * extent(first.rank() - 1); },
+          [&](const Sort& sort) { return size * handling * std::log2(extent(sort.axis) + 1); },
+          [&](const Factorise&) {
+            const double side = std::min(extent(first.rank() - 2), extent(first.rank() - 1));
+            return (static_cast<double>(first.size()) + size) * handling * side;
+          },
+          [&](const Scatter&) { return size + handling * static_cast<double>(node.operands()[1]->size()); },
+          [&](const auto&) { return size; },
+      },
+      node.primitive());
+}
+
 class Builder {
  public:
-  explicit Builder(PendingGraph& graph) : graph_(graph) {
+  Builder(Context& context, PendingGraph& graph) : context_(context), graph_(graph) {
     constexpr std::size_t usual_size = 16;
     graph_.entries.reserve(usual_size);
     graph_.outline.reserve(usual_size);
   }
 
   NodeId add(const NodePtr& root) {
-    struct Frame {
-      const NodePtr* node;
-      std::size_t next_operand = 0;
-    };
-    boost::container::small_vector<Frame, 16> stack{{&root}};
+    boost::container::small_vector<Frame, 16> stack{{root}};
     while (!stack.empty()) {
       Frame& frame = stack.back();
-      const Operands& operands = (*frame.node)->operands();
-      if (frame.next_operand == 0 && ids_.contains(frame.node->get())) {
+      const GraphNode& node = *frame.node;
+      if (frame.next_operand == 0 && ids_.contains(&node)) {
         stack.pop_back();
-      } else if (frame.next_operand < operands.size()) {
-        stack.push_back({&operands[frame.next_operand++]});
+      } else if (!node.finished() && std::holds_alternative<Contract>(node.primitive())) {
+        if (frame.lowered) {
+          add_contract(frame);
+          stack.pop_back();
+        } else {
+          const Contraction contraction(context_, node);
+          frame.lowered = contraction.lowered();
+          frame.sums = contraction.sums();
+          stack.push_back({frame.lowered});
+        }
+      } else if (frame.next_operand < node.operands().size()) {
+        stack.push_back({node.operands()[frame.next_operand++]});
       } else {
-        ids_.emplace(frame.node->get(), merge_or_append(*frame.node));
+        ids_.emplace(&node, merge_or_append(frame.node));
         stack.pop_back();
       }
     }
@@ -85,13 +118,32 @@ class Builder {
     return graph_.entries[id].node.use_count() > links_[id].references;
   }
 
+  /// Whether the node ends a contraction that sums. That is stored even if it is a view or a map, or else the
+  /// Contract would stay unfinished, and be computed again at its next use.
+  [[nodiscard]] bool ends_sum(NodeId id) const { return links_[id].ends_sum; }
+
  private:
   static constexpr NodeId none = ~NodeId{0};
 
   struct Links {
     NodeId same_hash = none;
     long references = 1;
+    bool ends_sum = false;
   };
+
+  struct Frame {
+    NodePtr node;
+    std::size_t next_operand = 0;
+    NodePtr lowered;  // Of a Contract, as is `sums`.
+    bool sums = false;
+  };
+
+  void add_contract(const Frame& frame) {
+    const NodeId id = ids_.at(frame.lowered.get());
+    ids_.emplace(frame.node.get(), id);
+    graph_.entries[id].twins.push_back(frame.node);
+    links_[id].ends_sum = links_[id].ends_sum || frame.sums;
+  }
 
   NodeId merge_or_append(const NodePtr& node) {
     Sketch sketch = sketch_of(*node);
@@ -131,6 +183,7 @@ class Builder {
            first.device() == second.device();
   }
 
+  Context& context_;
   PendingGraph& graph_;
   boost::container::small_vector<Links, 16> links_;
   boost::unordered_flat_map<const GraphNode*, NodeId> ids_;
@@ -139,8 +192,9 @@ class Builder {
 
 }  // namespace
 
-PendingGraph::PendingGraph(std::span<const NodePtr> roots, const MemoryBudget& budget) {
-  Builder builder(*this);
+PendingGraph::PendingGraph(Context& context, std::span<const NodePtr> roots) {
+  const MemoryBudget& budget = *context.budget();
+  Builder builder(context, *this);
   NodeIds root_ids;
   for (const NodePtr& root : roots) {
     root_ids.push_back(builder.add(root));
@@ -157,19 +211,24 @@ PendingGraph::PendingGraph(std::span<const NodePtr> roots, const MemoryBudget& b
       sketch.wanted = !sketch.oversized && builder.is_held(id) &&
                       spent >= store_cost * static_cast<double>(node(id).size());
     }
+    sketch.wanted = sketch.wanted || builder.ends_sum(id);
   }
   for (const NodeId id : root_ids) {
     outline[id].wanted = true;
   }
 }
 
+Layout PendingGraph::through_views(Layout layout, const Access& access) const {
+  for (const NodeId id : access.views) {
+    layout = layout.viewed(std::get<View>(node(id).primitive()), node(id).shape());
+  }
+  return layout;
+}
+
 double PendingGraph::work() const {
   double total = 0;
   for (NodeId id = 0; id < outline.size(); ++id) {
-    const GraphNode& pending = node(id);
-    const bool is_product = !pending.finished() && std::holds_alternative<MatMul>(pending.primitive());
-    const std::int64_t each = is_product ? pending.operands()[0]->shape().back() : info(outline[id].op).cost;
-    total += static_cast<double>(pending.size()) * static_cast<double>(each);
+    total += work_of(node(id), outline[id]);
   }
   return total;
 }

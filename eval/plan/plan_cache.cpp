@@ -23,22 +23,44 @@ std::size_t PlanCache::Hash::operator()(const Outline& outline) const {
   return seed;
 }
 
-std::shared_ptr<const Plan> PlanCache::plan_for(const Outline& outline) {
+std::size_t PlanCache::Hash::operator()(const Network& network) const {
+  std::size_t seed = boost::hash_range(network.extents.begin(), network.extents.end());
+  for (const Labels& tensor : network.tensors) {
+    boost::hash_range(seed, tensor.begin(), tensor.end());
+  }
+  return seed;
+}
+
+template <class Key, class Result, class Make>
+Result PlanCache::find_or_make(Table<Key, Result>& table, const Key& key, std::size_t nodes, Make make) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = plans_.find(outline); found != plans_.end()) {
+  if (const auto found = table.results.find(key); found != table.results.end()) {
     return found->second;
   }
+  Result result = make();
   ++misses_;
-  auto plan = std::make_shared<const Plan>(make_plan(outline));
-  if (outline.size() <= max_cached_nodes / 4) {
-    if (nodes_ + outline.size() > max_cached_nodes) {
-      plans_.clear();
-      nodes_ = 0;
+  if (nodes <= max_cached_nodes / 4) {
+    if (table.nodes + nodes > max_cached_nodes) {
+      table = {};
     }
-    plans_.emplace(outline, plan);
-    nodes_ += outline.size();
+    table.results.emplace(key, result);
+    table.nodes += nodes;
   }
-  return plan;
+  return result;
+}
+
+std::shared_ptr<const Plan> PlanCache::plan_for(const Outline& outline) {
+  return find_or_make(plans_, outline, outline.size(),
+                      [&] { return std::make_shared<const Plan>(make_plan(outline)); });
+}
+
+Order PlanCache::order_for(const Network& network, const Context& context) {
+  return find_or_make(orders_, network, network.tensors.size(), [&] {
+    if (network.tensors.size() >= max_searched_tensors) {
+      context.expect_wait();
+    }
+    return cheapest_order(network, context.stop());
+  });
 }
 
 std::size_t PlanCache::misses() const {

@@ -5,7 +5,13 @@
 
 namespace ricci::core {
 
-/// NumPy's `matmul`.
+// NumPy's products of two tensors, each a contraction.
+
 NodePtr matmul(Context& context, const NodePtr& left, const NodePtr& right);
+NodePtr dot(Context& context, const NodePtr& left, const NodePtr& right);
+
+/// Sums over each of `left_axes` paired with the one of `right_axes` in its place.
+NodePtr tensordot(Context& context, const NodePtr& left, const NodePtr& right, const Shape& left_axes,
+                  const Shape& right_axes);
 
 }  // namespace ricci::core

@@ -37,7 +37,7 @@ struct Planning : Fixture {
     return compute(context(), op, {core::Value(operands)...});
   }
 
-  Plan plan(const NodePtr& root) { return make_plan(PendingGraph({&root, 1}, *context().budget()).outline); }
+  Plan plan(const NodePtr& root) { return make_plan(PendingGraph(context(), {&root, 1}).outline); }
 
   void check_value(const NodePtr& root) {
     const ReferenceTensor wanted = expected(root);

@@ -1,0 +1,236 @@
+#include "eval/plan/lowering.hpp"
+
+#include <limits>
+
+#include "eval/environment.hpp"
+#include "eval/plan/pair_product.hpp"
+#include "eval/plan/plan_cache.hpp"
+#include "expr/build.hpp"
+
+namespace ricci::core {
+namespace {
+
+// Merging recurses.
+constexpr std::size_t max_merged = 256;
+
+bool is_unit(Label label) {
+  return label == unit_label;
+}
+
+/// The labels of the source of a view that only permutes axes, and adds or drops ones of extent 1.
+std::optional<Labels> labels_under_view(const GraphNode& node, const Labels& labels) {
+  const auto* view = std::get_if<View>(&node.primitive());
+  if (view == nullptr || node.finished() || node.size() != node.operands()[0]->size()) {
+    return std::nullopt;
+  }
+  const Shape& source_shape = node.operands()[0]->shape();
+  Labels under(source_shape.size(), unit_label);
+  for (std::size_t axis = 0; axis < labels.size(); ++axis) {
+    if (!is_unit(labels[axis])) {
+      const auto [source, step] = view->axes[axis];
+      if (source == View::no_axis || step != 1 || source_shape[source] != node.shape()[axis]) {
+        return std::nullopt;
+      }
+      under[source] = labels[axis];
+    }
+  }
+  return under;
+}
+
+/// A product that was given a name keeps its place in the order, even once that name has gone. Nodes without
+/// a source are from inside one built-in.
+bool is_written_within(const GraphNode& inner, const GraphNode& outer) {
+  const SourcePtr& source = inner.cell().source;
+  return !source || !outer.cell().source ||
+         (source == outer.cell().source && outer.span.begin <= inner.span.begin &&
+          inner.span.end <= outer.span.end);
+}
+
+/// The labels of the product of a step, sorted.
+struct Product {
+  Labels labels;
+  Labels summed_next;  ///< By the step that uses it.
+};
+
+using Products = boost::container::small_vector<Product, 4>;
+
+/// Refuses at once an order that no memory could hold.
+Products products_of(const Network& network, const Order& order) {
+  constexpr double max_elements = 0x1p48;
+  JoinedNetwork joined(network);
+  Products products;
+  boost::container::small_vector<std::optional<std::size_t>, 4> made_by(network.tensors.size());
+  for (const Join join : order) {
+    joined.apply(join);
+    const Labels& labels = joined.labels(join.left);
+    if (const double size = size_of(labels, network.extents);
+        labels.size() > max_rank || size > max_elements) {
+      fail(
+          ErrorKind::limit,
+          "in the best order found, this contraction needs a tensor of {} axes and {:.2g} elements, which is "
+          "too large",
+          labels.size(), size);
+    }
+    for (const std::optional<std::size_t> step : {made_by[join.left], made_by[join.right]}) {
+      if (step) {
+        Product& used = products[*step];
+        used.summed_next = labels_where(used.labels, [&](Label label) { return !has_label(labels, label); });
+      }
+    }
+    made_by[join.left] = products.size();
+    products.push_back({labels});
+  }
+  return products;
+}
+
+/// The product's labels as they had best lie: as in its larger factor, and with those that are summed next
+/// side by side at the end, where they make the columns of a matrix.
+Labels laid_out(const Product& product, const Factor& left, const Factor& right) {
+  const bool left_leads = left.node->size() >= right.node->size();
+  Labels labels;
+  for (const Factor* factor : {left_leads ? &left : &right, left_leads ? &right : &left}) {
+    for (const Label label : factor->labels) {
+      if (has_label(product.labels, label) && !has_label(product.summed_next, label) &&
+          !has_label(labels, label)) {
+        labels.push_back(label);
+      }
+    }
+  }
+  return concatenated(std::move(labels), product.summed_next);
+}
+
+/// Lets running out of memory for a product point at the text of `origin`.
+void attribute(const NodePtr& product, const GraphNode& origin) {
+  const bool is_split = std::holds_alternative<View>(product->primitive());
+  GraphNode& stored = is_split ? *product->operands()[0] : *product;
+  stored.cell().source = origin.cell().source;
+  stored.span = origin.span;
+}
+
+}  // namespace
+
+Contraction::Contraction(Context& context, const GraphNode& root) : root_(root) {
+  network_.extents.push_back(1);
+  for (const std::int64_t extent : root.shape()) {
+    result_.push_back(new_label(extent));
+  }
+  const std::size_t unsummed = network_.extents.size();
+  add_contraction(root, result_);
+  sums_ = network_.extents.size() > unsummed;
+  connect();
+  order_ =
+      factors_.size() > 2 ? context.environment().plans().order_for(network_, context) : network_.written;
+}
+
+Label Contraction::new_label(std::int64_t extent) {
+  if (extent == 1) {
+    return unit_label;
+  }
+  network_.extents.push_back(extent);
+  return static_cast<Label>(network_.extents.size() - 1);
+}
+
+/// Its product takes the place of its first factor.
+void Contraction::add_contraction(const GraphNode& node, const Labels& result) {
+  const auto& primitive = std::get<Contract>(node.primitive());
+  Labels old_names = primitive.result;
+  Labels new_names = result;
+  boost::container::small_vector<Labels, 2> renamed;
+  for (std::size_t index = 0; index < primitive.operands.size(); ++index) {
+    Labels& labels = renamed.emplace_back(primitive.operands[index]);
+    for (std::size_t axis = 0; axis < labels.size(); ++axis) {
+      const std::size_t position = position_of(labels[axis], old_names);
+      if (position == old_names.size()) {
+        old_names.push_back(labels[axis]);
+        new_names.push_back(new_label(node.operands()[index]->shape()[axis]));
+      }
+      labels[axis] = new_names[position];
+    }
+  }
+  const auto first = static_cast<std::uint32_t>(factors_.size());
+  for (std::size_t index = 0; index < renamed.size(); ++index) {
+    const auto next = static_cast<std::uint32_t>(factors_.size());
+    add_operand(node.operands()[index], std::move(renamed[index]));
+    if (index > 0) {
+      network_.written.push_back({first, next});
+    }
+  }
+}
+
+void Contraction::add_operand(const NodePtr& operand, Labels labels) {
+  if (can_merge(operand)) {
+    ++merged_;
+    add_contraction(*operand, labels);
+  } else if (const std::optional<Labels> under = labels_under_view(*operand, labels);
+             under && operand.use_count() == 1 && can_merge(operand->operands()[0])) {
+    add_operand(operand->operands()[0], *under);
+  } else {
+    factors_.push_back({operand, std::move(labels)});
+  }
+}
+
+bool Contraction::can_merge(const NodePtr& node) const {
+  return std::holds_alternative<Contract>(node->primitive()) && !node->finished() && node.use_count() == 1 &&
+         is_written_within(*node, root_) && merged_ < max_merged &&
+         network_.extents.size() + node->operands().size() * max_rank <= std::numeric_limits<Label>::max();
+}
+
+/// Leaves out of the network the labels that only one factor has, since those are summed first.
+void Contraction::connect() {
+  boost::container::small_vector<std::uint32_t, 8> holders(network_.extents.size());
+  const auto count = [&](Label label) { ++holders[label]; };
+  std::ranges::for_each(result_, count);
+  for (const Factor& factor : factors_) {
+    std::ranges::for_each(factor.labels, count);
+  }
+  for (const Factor& factor : factors_) {
+    Labels& shared = network_.tensors.emplace_back(
+        labels_where(factor.labels, [&](Label label) { return !is_unit(label) && holders[label] > 1; }));
+    std::sort(shared.begin(), shared.end());
+  }
+  network_.result = labels_where(result_, [](Label label) { return !is_unit(label); });
+}
+
+Factor Contraction::summed_alone(std::size_t index) const {
+  const Factor& factor = factors_[index];
+  AxisSet axes;
+  Labels kept;
+  for (std::size_t axis = 0; axis < factor.labels.size(); ++axis) {
+    const Label label = factor.labels[axis];
+    if (is_unit(label) || has_label(network_.tensors[index], label)) {
+      kept.push_back(label);
+    } else {
+      axes.set(axis);
+    }
+  }
+  return axes.none() ? factor : Factor{make_reduce(Op::add, factor.node, axes), kept};
+}
+
+NodePtr Contraction::multiplied() const {
+  Factors factors;
+  for (std::size_t index = 0; index < factors_.size(); ++index) {
+    factors.push_back(summed_alone(index));
+  }
+  const Products products = order_.size() > 1 ? products_of(network_, order_) : Products();
+  for (std::size_t step = 0; step < order_.size(); ++step) {
+    Factor& left = factors[order_[step].left];
+    const Factor& right = factors[order_[step].right];
+    const Labels kept = step + 1 == order_.size() ? network_.result : laid_out(products[step], left, right);
+    left = multiply_pair(left, right, kept, network_.extents);
+    attribute(left.node, root_);
+  }
+  return arranged(factors[order_.empty() ? 0 : order_.back().left], result_, network_.extents);
+}
+
+NodePtr Contraction::lowered() const {
+  try {
+    return multiplied();
+  } catch (Error& error) {
+    if (const SourcePtr& source = root_.cell().source) {
+      source->locate(error, root_.span);
+    }
+    throw;
+  }
+}
+
+}  // namespace ricci::core

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "eval/context.hpp"
+#include "eval/plan/factor.hpp"
+#include "eval/plan/network.hpp"
+
+namespace ricci::core {
+
+/// An unfinished Contract node and the temporary ones under it, as one contraction with its order.
+class Contraction {
+ public:
+  Contraction(Context& context, const GraphNode& root);
+
+  /// The same tensor from views, MatMul, Map and Reduce. It is unfinished.
+  [[nodiscard]] NodePtr lowered() const;
+
+  /// Whether anything is summed. If not, it is element-wise work like any other.
+  [[nodiscard]] bool sums() const { return sums_; }
+
+  [[nodiscard]] const Network& network() const { return network_; }
+  [[nodiscard]] const Order& order() const { return order_; }
+
+  /// As they were written.
+  [[nodiscard]] std::span<const Factor> factors() const { return {factors_.data(), factors_.size()}; }
+
+ private:
+  using Factors = boost::container::small_vector<Factor, 4>;
+
+  Label new_label(std::int64_t extent);
+  void add_contraction(const GraphNode& node, const Labels& result);
+  void add_operand(const NodePtr& operand, Labels labels);
+  [[nodiscard]] bool can_merge(const NodePtr& node) const;
+  void connect();
+
+  [[nodiscard]] Factor summed_alone(std::size_t index) const;
+  [[nodiscard]] NodePtr multiplied() const;
+
+  const GraphNode& root_;
+  Factors factors_;
+  Labels result_;
+  Network network_;
+  Order order_;
+  std::size_t merged_ = 0;
+  bool sums_ = false;
+};
+
+}  // namespace ricci::core

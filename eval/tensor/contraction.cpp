@@ -1,0 +1,109 @@
+#include "eval/tensor/contraction.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "eval/plan/factor.hpp"
+#include "expr/build.hpp"
+
+namespace ricci::core {
+namespace {
+
+/// The extent of each label.
+Shape extents_of(std::span<const NodePtr> operands, std::span<const Labels> labels) {
+  Shape extents;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    for (std::size_t axis = 0; axis < labels[index].size(); ++axis) {
+      const Label label = labels[index][axis];
+      const std::int64_t extent = operands[index]->shape()[axis];
+      extents.resize(std::max<std::size_t>(extents.size(), label + 1), 1);
+      if (extents[label] == 1) {
+        extents[label] = extent;
+      } else if (extent != 1 && extent != extents[label]) {
+        throw std::logic_error("a label of a contraction has two extents");
+      }
+    }
+  }
+  return extents;
+}
+
+/// Gives each axis that is broadcast a label of its own, from past the caller's.
+void separate_broadcast_axes(Factor& factor, const Shape& extents) {
+  for (std::size_t axis = 0; axis < factor.labels.size(); ++axis) {
+    if (factor.node->shape()[axis] != extents[factor.labels[axis]]) {
+      factor.labels[axis] = static_cast<Label>(extents.size() + axis);
+    }
+  }
+}
+
+/// Leaves one axis for each label.
+void take_diagonals(Factor& factor) {
+  const NodePtr& source = factor.node;
+  const Layout whole = source->finished() ? source->value().layout : Layout::dense(source->shape());
+  Layout diagonal{.offset = whole.offset};
+  Labels distinct;
+  for (std::size_t axis = 0; axis < whole.rank(); ++axis) {
+    if (const std::size_t earlier = position_of(factor.labels[axis], distinct); earlier < distinct.size()) {
+      diagonal.strides[earlier] += whole.strides[axis];
+    } else {
+      distinct.push_back(factor.labels[axis]);
+      diagonal.shape.push_back(whole.shape[axis]);
+      diagonal.strides.push_back(whole.strides[axis]);
+    }
+  }
+  if (diagonal.rank() == whole.rank()) {
+    return;
+  }
+  if (source->finished()) {
+    factor = {make_data(source->value().with_layout(diagonal), source->device()), distinct};
+    return;
+  }
+  // An axis of a view moves along only one of its source's.
+  View view{{}, Shape(1)};
+  for (const std::int64_t stride : diagonal.strides) {
+    view.axes.push_back({0, stride});
+  }
+  factor = {make_view(make_reshape(source, {source->size()}), std::move(view), diagonal.shape), distinct};
+}
+
+}  // namespace
+
+void require_contractible(std::size_t operands) {
+  constexpr std::size_t max_operands = 4096;
+  if (operands > max_operands) {
+    fail(ErrorKind::limit, "a contraction has at most {} operands: split it", max_operands);
+  }
+}
+
+NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<const Labels> labels,
+                 const Labels& result) {
+  context.poll();
+  require_contractible(operands.size());
+  const Device device = common_device(operands);
+  const Shape extents = extents_of(operands, labels);
+  TensorType type{operands.front()->dtype(), shape_of(result, extents)};
+  for (const NodePtr& operand : operands) {
+    type.dtype = promote(type.dtype, operand->dtype());
+  }
+  if (std::ranges::count(extents, 0) != 0) {
+    return make_zeros(type, device);
+  }
+
+  const DType wide = widened(type.dtype);
+  Contract primitive{{}, result};
+  primitive.operands.reserve(operands.size());
+  Operands factors;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    Factor factor{operands[index], labels[index]};
+    separate_broadcast_axes(factor, extents);
+    take_diagonals(factor);
+    if (operands.size() == 1 && factor.node->size() == element_count(type.shape)) {
+      return arranged(factor, result, extents);
+    }
+    factors.push_back(make_cast(make_cast(factor.node, type.dtype), wide));
+    primitive.operands.push_back(std::move(factor.labels));
+  }
+  return make_cast(make_node(std::move(primitive), {wide, type.shape}, std::move(factors)), type.dtype);
+}
+
+}  // namespace ricci::core
