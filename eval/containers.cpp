@@ -58,12 +58,14 @@ void Tuple::append(std::span<const Value> more) {
   }
   items_.insert(items_.end(), more.begin(), more.end());
   depth_ = std::max(depth_, depth);
+  fields_ = {};
 }
 
 void Tuple::erase(std::size_t index) {
   const bool may_be_deepest = depth_of(items_[index]) > 0;
   items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(index));
   settled_count_ = std::min(settled_count_, index);
+  fields_ = {};
   if (may_be_deepest) {
     depth_ = depth_around(items_);
   }

@@ -7,6 +7,10 @@ target_include_directories(ricci_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIRS})
 target_include_directories(ricci_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_options(ricci_cpu INTERFACE "LINKER:-rpath,${OpenBLAS_LIBDIR}")
 
+# So is LAPACKE, at the first factorisation.
+find_path(LAPACKE_INCLUDE_DIR lapacke.h HINTS ${OpenBLAS_INCLUDE_DIRS} REQUIRED)
+target_include_directories(ricci_cpu SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
+
 # Neither errno nor the floating-point flags are read, and keeping them would stop loops from vectorising.
 # Each loop is vectorised at one width only, which halves the time to compile them.
 set_source_files_properties(loops.cpp PROPERTIES COMPILE_OPTIONS

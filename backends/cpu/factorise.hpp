@@ -5,6 +5,7 @@
 
 namespace ricci::core::cpu {
 
+/// The Factorise primitive through LAPACK, with the matrices of a batch shared among the pool's threads.
 void factorise_each(ArrayAlgebra& algebra, ThreadPool& pool, const Factorise& how,
                     std::span<const Array> operands, const Array& output, const std::stop_token& stop);
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "ricci/dtype.hpp"
+#include "algebra/routines.hpp"
 
 namespace ricci::core::cuda {
 
@@ -35,7 +35,7 @@ struct Gemm {
 };
 
 /// One device and one stream on it: the only way to NVIDIA's driver and libraries. Copies, launches and
-/// products return at once and run in order. A failed call throws a device error.
+/// products return at once; they and factorisations run in order. A failed call throws a device error.
 class IDriver {
  public:
   /// A point in the stream. There are `marker_count`, and one that was never placed counts as reached.
@@ -68,6 +68,12 @@ class IDriver {
   virtual void launch(Function function, std::uint32_t blocks, std::span<const std::int64_t> arguments) = 0;
 
   virtual void gemm(const Gemm& product) = 0;
+
+  /// Of device memory. It depends on the routine, dtype and extents alone.
+  virtual std::size_t workspace_bytes(const RoutineCall& call) = 0;
+
+  /// May wait for the stream and for its own work. An svd has no more columns than rows.
+  virtual void factorise(const RoutineCall& call, std::span<std::byte> workspace) = 0;
 
   virtual void place(Marker marker) = 0;
   virtual bool reached(Marker marker) = 0;

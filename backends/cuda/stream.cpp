@@ -89,6 +89,13 @@ void Stream::gemm(const Gemm& product, std::int64_t cost, const std::stop_token&
   driver_->gemm(product);
 }
 
+void Stream::factorise(const RoutineCall& call, std::span<std::byte> workspace, const std::stop_token& stop) {
+  // Even on a small matrix a call is a chain of launches, none of which fills the device.
+  constexpr std::int64_t calls_per_slice = 16;
+  pace(std::max(call.cost(), slice_ / calls_per_slice), stop);
+  driver_->factorise(call, workspace);
+}
+
 /// Makes the other buffer current, and counts it as full until its earlier copies are known to be done.
 Stream::Staging& Stream::other_staging() {
   if (staging_[1].data == nullptr) {

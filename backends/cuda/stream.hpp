@@ -33,6 +33,11 @@ class Stream {
 
   void gemm(const Gemm& product, std::int64_t cost, const std::stop_token& stop);
 
+  std::size_t workspace_bytes(const RoutineCall& call) { return driver_->workspace_bytes(call); }
+
+  /// One call cannot be cut into slices, however long it is.
+  void factorise(const RoutineCall& call, std::span<std::byte> workspace, const std::stop_token& stop);
+
   /// Returns once `host` may be changed, which is before the device has the bytes.
   void upload(std::byte* device, const std::byte* host, std::size_t bytes, const std::stop_token& stop);
   void download(std::byte* host, const std::byte* device, std::size_t bytes, const std::stop_token& stop);

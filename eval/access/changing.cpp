@@ -28,16 +28,20 @@ std::size_t position_of(Context& context, const Value& container, const Accessor
   if (const auto* dict = container.get_if<DictPtr>()) {
     return position_in_dict(**dict, key_of(step));
   }
-  if (!container.is<TuplePtr>() || step.attribute) {
+  const auto* tuple = container.get_if<TuplePtr>();
+  if (tuple == nullptr || (step.attribute && (*tuple)->fields().empty())) {
     refuse_step(container, step);
   }
-  return position_in_sequence(context, container, step.subscript);
+  return step.attribute ? position_of_field(**tuple, step.attribute.text())
+                        : position_in_sequence(context, container, step.subscript);
 }
 
 /// Replaces a shared tuple or dict with an equal one that may be changed.
 void unshare(Context& context, Value& container) {
   if (const auto* tuple = container.get_if<TuplePtr>(); tuple != nullptr && tuple->use_count() > 1) {
+    const std::span<const std::string_view> fields = (*tuple)->fields();
     container = make_tuple(context.budget(), items_of(context, container));
+    container.as<TuplePtr>()->name_items(fields);
   } else if (const auto* dict = container.get_if<DictPtr>(); dict != nullptr && dict->use_count() > 1) {
     expect_items(context, (*dict)->size());
     container = std::make_shared<Dict>(context.budget(), **dict);

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 
 #include "eval/access.hpp"
@@ -82,6 +85,15 @@ std::size_t position_in_dict(const Dict& dict, std::string_view key) {
   fail(ErrorKind::name, "the dict has no key '{:.80}'{}", key, suggestion(key, keys));
 }
 
+std::size_t position_of_field(const Tuple& tuple, std::string_view name) {
+  const std::span<const std::string_view> fields = tuple.fields();
+  const auto found = std::ranges::find(fields, name);
+  if (found == fields.end()) {
+    fail(ErrorKind::name, "the tuple has no field '{:.80}', only {}", name, fmt::join(fields, ", "));
+  }
+  return found - fields.begin();
+}
+
 Value get_item(Context& context, const Value& object, const Value& subscript) {
   if (const auto* tensor = object.get_if<NodePtr>()) {
     return index_tensor(context, *tensor, subscript);
@@ -108,6 +120,9 @@ Value get_item(Context& context, const Value& object, const Value& subscript) {
 Value get_attribute(Context& context, const Value& object, std::string_view name) {
   if (const auto* dict = object.get_if<DictPtr>()) {
     return (*dict)->values().items()[position_in_dict(**dict, name)];
+  }
+  if (const auto* tuple = object.get_if<TuplePtr>(); tuple != nullptr && !(*tuple)->fields().empty()) {
+    return (*tuple)->items()[position_of_field(**tuple, name)];
   }
   std::optional<Value> found;
   if (const auto* tensor = object.get_if<NodePtr>()) {

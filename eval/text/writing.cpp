@@ -77,6 +77,10 @@ class ReprWriter {
     out_->append("(");
     for (std::size_t index = 0; index < tuple->size(); ++index) {
       separate(tuple->items(), index);
+      if (!tuple->fields().empty()) {
+        out_->append(tuple->fields()[index]);
+        out_->append("=");
+      }
       write_repr(*out_, tuple->items()[index]);
     }
     out_->append(tuple->size() == 1 ? ",)" : ")");

@@ -12,6 +12,7 @@
 #include "backends/cuda/nvidia/blas.hpp"
 #include "backends/cuda/nvidia/compiler.hpp"
 #include "backends/cuda/nvidia/entry_point.hpp"
+#include "backends/cuda/nvidia/solver.hpp"
 
 namespace ricci::core::cuda {
 namespace {
@@ -88,6 +89,7 @@ class NvidiaDriver final : public IDriver {
     }
     release([&] {
       blas_.reset();
+      solver_.reset();
       for (const auto& [function, module] : modules_) {
         api_.cuModuleUnload(module);
       }
@@ -190,6 +192,16 @@ class NvidiaDriver final : public IDriver {
     blas_->gemm(product);
   }
 
+  std::size_t workspace_bytes(const RoutineCall& call) override {
+    const Current current(*this);
+    return solver().workspace_bytes(call);
+  }
+
+  void factorise(const RoutineCall& call, std::span<std::byte> workspace) override {
+    const Current current(*this);
+    solver().run(call, workspace);
+  }
+
   void place(Marker marker) override { call("record an event", api_.cuEventRecord, event(marker), stream_); }
 
   bool reached(Marker marker) override {
@@ -210,6 +222,8 @@ class NvidiaDriver final : public IDriver {
    private:
     NvidiaDriver& driver_;
   };
+
+  Solver& solver() { return solver_ ? *solver_ : solver_.emplace(stream_); }
 
   [[nodiscard]] CUevent event(Marker marker) const { return events_.at(static_cast<std::size_t>(marker)); }
 
@@ -266,6 +280,7 @@ class NvidiaDriver final : public IDriver {
   std::map<Function, CUmodule> modules_;
   std::optional<Compiler> compiler_;
   std::optional<Blas> blas_;
+  std::optional<Solver> solver_;
   DiskCache disk_{DiskCache::default_folder()};
   std::atomic<CUresult> unreported_ = CUDA_SUCCESS;  // Arrays may be freed on any thread.
 };

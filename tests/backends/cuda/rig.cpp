@@ -87,6 +87,13 @@ class WatchedDriver final : public cuda::IDriver {
     launched();
   }
 
+  std::size_t workspace_bytes(const RoutineCall& call) override { return driver_->workspace_bytes(call); }
+
+  void factorise(const RoutineCall& call, std::span<std::byte> workspace) override {
+    driver_->factorise(call, workspace);
+    launched();
+  }
+
   bool reached(Marker marker) override {
     ++activity_.polls;
     return driver_->reached(marker);

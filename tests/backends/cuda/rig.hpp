@@ -25,7 +25,7 @@ core::cuda::AlgebraOptions shrunk_options();
 struct Activity {
   int loads = 0;
   int unloads = 0;
-  int launches = 0;  ///< Of kernels and of products.
+  int launches = 0;  ///< Of kernels, products and factorisations.
   int allocations = 0;
   int polls = 0;
   std::function<void()> after_launch = [] {};

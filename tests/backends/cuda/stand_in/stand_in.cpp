@@ -10,6 +10,7 @@
 
 #include "algebra/dtype.hpp"
 #include "algebra/error.hpp"
+#include "backends/cpu/lapack.hpp"
 #include "tests/backends/cuda/stand_in/block_runner.hpp"
 #include "tests/backends/cuda/stand_in/host_compiler.hpp"
 
@@ -166,6 +167,25 @@ class StandIn final : public cuda::IDriver {
     });
   }
 
+  std::size_t workspace_bytes(const RoutineCall& call) override { return cpu::Workspace(call).bytes(); }
+
+  /// The host's LAPACK, held to cuSOLVER's rules.
+  void factorise(const RoutineCall& call, std::span<std::byte> workspace) override {
+    require(call.dtype == DType::float64 || call.dtype == DType::complex128, "a routine is of doubles");
+    require(call.routine != Routine::svd || call.matrix.rows >= call.matrix.columns, "an svd is not wide");
+    require(workspace.size() >= workspace_bytes(call), "a routine has the workspace that it asked for");
+    device_.require_inside(workspace.data(), workspace.size());
+    for (const RoutineCall::Matrix& matrix : {call.matrix, call.left, call.right}) {
+      check_operand(matrix, call.dtype);
+    }
+    const bool is_qr = call.routine == Routine::householder || call.routine == Routine::orthogonal;
+    check_operand(call.values, call.routine == Routine::lu ? DType::int32
+                               : is_qr                     ? call.dtype
+                                                           : DType::float64);
+    check_operand(call.status, DType::int32);
+    queue_.emplace_back([=] { cpu::Workspace(call).run(call, workspace.data()); });
+  }
+
   void place(Marker marker) override { places_.at(static_cast<std::size_t>(marker)) = done_ + queue_.size(); }
 
   /// Each poll lets one piece of work run, and none from beyond the marker.
@@ -211,6 +231,12 @@ class StandIn final : public cuda::IDriver {
     const std::int64_t count =
         (product.batch - 1) * matrices.batch_stride + (columns - 1) * matrices.leading + rows;
     device_.require_inside(matrices.data, count * info(product.dtype).size);
+  }
+
+  void check_operand(const RoutineCall::Matrix& matrix, DType dtype) const {
+    if (matrix.data != nullptr) {
+      device_.require_inside(matrix.data, info(dtype).size * matrix.rows * matrix.columns);
+    }
   }
 
   void step() {
