@@ -10,6 +10,9 @@ import sys
 from sides import PEERS, Peer, Ricci, Timing, copy_bandwidth, element_size
 from workloads import Bound, Workload, workloads
 
+# The target for sorts, scans, gathers and convolutions on a CPU.
+MOST_TIME_OVER_PEERS = 1.5
+
 # The targets on a GPU.
 LEAST_SHARE_OF_COPY = 0.85
 MOST_TIME_OVER_CUBLAS = 1.05
@@ -80,6 +83,9 @@ class Comparison:
             cells.append(f"{share:.0%}" if workload.bound is Bound.MEMORY else "")
             if workload.bound is Bound.MEMORY and share < LEAST_SHARE_OF_COPY:
                 self.missed.append(f"{title} is under {LEAST_SHARE_OF_COPY:.0%} of the copy's bandwidth")
+        behind = ours.seconds / min(seconds.values(), default=math.inf)
+        if self.ricci.device == "cpu" and workload.bound is Bound.ALGORITHM and behind > MOST_TIME_OVER_PEERS:
+            self.missed.append(f"{title} takes {behind:.2f}x the fastest peer's time")
         if ours.seconds > MOST_TIME_OVER_CUBLAS * seconds.get("cuBLAS", math.inf):
             self.missed.append(f"{title} takes {ours.seconds / seconds['cuBLAS']:.2f}x cuBLAS's time")
         print_row(title, f"{1e3 * ours.seconds:.3g}", *cells)

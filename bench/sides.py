@@ -1,6 +1,7 @@
 """Ricci and its peers, each timing a workload the same way: the wall clock around one call and its wait."""
 
 import ctypes
+import functools
 import json
 import statistics
 import subprocess
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from workloads import Bound, Workload, input_text
+from workloads import Bound, Workload
 
 WARM_UP_SECONDS = 0.2
 REPEATS = 15
@@ -51,10 +52,7 @@ class Ricci:
 
     def time(self, workload: Workload) -> Timing:
         names = ", ".join(workload.shapes)
-        inputs = "".join(
-            f"{name} = realize({input_text(number, shape, workload.dtype)}); "
-            for number, (name, shape) in enumerate(workload.shapes.items())
-        )
+        inputs = "".join(f"{name} = realize({text}); " for name, text in workload.inputs().items())
         times, sample, size = self.evaluate(f"""
             {inputs}
             fn work({names}) {{ {workload.text} }}
@@ -95,25 +93,24 @@ class Peer:
         *statements, last = workload.text.split("; ")
         exec(f"def work({', '.join(workload.shapes)}): {'; '.join([*statements, 'return ' + last])}", scope)
         work = self.prepare(workload, scope["work"])
-        if work is None:
+        if work is None or (workload.name.startswith("conv2d") and "conv2d" not in scope):
             return None
-        inputs = [
-            eval(input_text(number, shape, workload.dtype), scope)
-            for number, shape in enumerate(workload.shapes.values())
-        ]
+        inputs = [eval(text, scope) for text in workload.inputs().values()]
         seconds = median_seconds(lambda: self.wait(work(*inputs)))
         return Timing(seconds, eval(SAMPLE, {"out": work(*inputs)}).tolist())
 
 
-def pick(module: Any) -> dict[str, Any]:
-    names = ["arange", "sum", "max", "abs", "exp", "cos", "sqrt", "float32", "float64"]
-    return {name: getattr(module, name) for name in names}
+def pick(module: Any, **stable: object) -> dict[str, Any]:
+    """`stable` are the keywords that its argsort needs to be stable."""
+    names = ["arange", "sum", "max", "abs", "exp", "cos", "sqrt", "sort", "cumsum", "float32", "float64"]
+    stable_argsort = functools.partial(module.argsort, **stable)
+    return {name: getattr(module, name) for name in names} | {"argsort": stable_argsort}
 
 
 def numpy_peer() -> Peer:
     import numpy
 
-    return Peer(pick(numpy))
+    return Peer(pick(numpy, stable=True))
 
 
 def numexpr_peer() -> Peer:
@@ -124,6 +121,8 @@ def numexpr_peer() -> Peer:
         # Its float constants would make float32 work float64, and it has no indexing, products or statements.
         if workload.dtype != "float64" or any(mark in workload.text for mark in "[@;"):
             return None
+        if workload.bound is Bound.ALGORITHM:
+            return None
         return lambda *inputs: numexpr.evaluate(
             workload.text, dict(zip(workload.shapes, inputs, strict=True))
         )
@@ -131,15 +130,20 @@ def numexpr_peer() -> Peer:
     return Peer(pick(numpy), prepare=prepare)
 
 
-def torch_peer(prepare: Callable[[Workload, Any], Any] = Peer.prepare) -> Peer:
+def torch_peer(prepare: Callable[[Workload, Any], Any] = Peer.prepare, device: str = "cuda") -> Peer:
     import torch
 
     torch.set_float32_matmul_precision("highest")
-    names = pick(torch) | {
-        "arange": lambda size: torch.arange(size, device="cuda"),
+    names = pick(torch, stable=True) | {
+        "arange": lambda size: torch.arange(size, device=device),
         "astype": lambda x, dtype: x.to(dtype),
         "max": torch.amax,
+        "sort": lambda x, axis=-1: torch.sort(x, dim=axis).values,
+        "conv2d": torch.nn.functional.conv2d,
     }
+    if device == "cpu":
+        return Peer(names)
+    torch.backends.cudnn.allow_tf32 = False
     return Peer(names, lambda result: torch.cuda.synchronize(), prepare, torch.cuda.empty_cache)
 
 
@@ -199,7 +203,7 @@ def jax_peer() -> Peer:
 
 
 PEERS: dict[str, dict[str, Callable[[], Peer]]] = {
-    "cpu": {"NumPy": numpy_peer, "NumExpr": numexpr_peer},
+    "cpu": {"NumPy": numpy_peer, "NumExpr": numexpr_peer, "PyTorch": lambda: torch_peer(device="cpu")},
     "cuda": {
         "PyTorch": torch_peer,
         "torch.compile": compiled_torch_peer,

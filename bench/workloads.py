@@ -1,10 +1,12 @@
 """What is timed. Each text means the same in Ricci and in Python."""
 
 import enum
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Shape = tuple[int, ...]
+PRIME = 2**24 - 3
 
 
 class Bound(enum.Enum):
@@ -13,6 +15,7 @@ class Bound(enum.Enum):
     MEMORY = enum.auto()
     ARITHMETIC = enum.auto()
     PRODUCT = enum.auto()
+    ALGORITHM = enum.auto()  # A library's own routine, such as a sort.
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,49 @@ class Workload:
     dtype: str
     shapes: Mapping[str, Shape]
     bound: Bound = Bound.MEMORY
+    index_limits: Mapping[str, int] = field(default_factory=dict)  # The inputs that are int64 indices.
+
+    def inputs(self) -> dict[str, str]:
+        """Text for scrambled values in [0.5, 1.5), which every side computes exactly and for itself."""
+        texts = {}
+        for number, (name, shape) in enumerate(self.shapes.items()):
+            count = f"arange({math.prod(shape)})"
+            scrambled = f"({count} * {count} % {PRIME} * {7919 + 104 * number} + {count}) % {PRIME}"
+            if name in self.index_limits:
+                texts[name] = f"({scrambled} % {self.index_limits[name]}).reshape({shape})"
+            else:
+                texts[name] = f"(astype({scrambled}, {self.dtype}) / {2**24} + 0.5).reshape({shape})"
+        return texts
 
 
-def input_text(number: int, shape: Shape, dtype: str) -> str:
-    """Scrambled values in [0.5, 1.5), which every side computes exactly and for itself."""
-    size = " * ".join(map(str, shape))
-    return f"astype((arange({size}) * {7919 + 104 * number} % 65521 / 65536 + 0.5).reshape({shape}), {dtype})"
+def convolution(name: str, images: Shape, filters: Shape, options: str = "") -> Workload:
+    text = f"conv2d(x, w{options})"
+    return Workload(f"conv2d {name}", text, "float32", {"x": images, "w": filters}, Bound.ALGORITHM)
+
+
+def algorithms(side: int) -> list[Workload]:
+    vector, matrix = {"a": (side * side,)}, {"a": (side, side)}
+    rows = {"a": (side * side // 64, 64)}
+    picks = {**vector, "ids": (side * side,)}
+    table = {"a": (side * 16, 256), "ids": (side * 16,)}
+    bound = Bound.ALGORITHM
+    return [
+        Workload("sort", "sort(a)", "float32", vector, bound),
+        Workload("sort", "sort(a)", "float64", vector, bound),
+        Workload("sort short rows", "sort(a)", "float32", rows, bound),
+        Workload("sort columns", "sort(a, axis=0)", "float64", matrix, bound),
+        Workload("argsort", "argsort(a)", "float64", vector, bound),
+        Workload("cumsum", "cumsum(a, axis=0)", "float64", vector, bound),
+        Workload("cumsum rows", "cumsum(a, axis=1)", "float32", matrix, bound),
+        Workload("cumsum columns", "cumsum(a, axis=0)", "float32", matrix, bound),
+        Workload("gather", "a[ids]", "float64", picks, bound, {"ids": side * side}),
+        Workload("gather rows", "a[ids]", "float32", table, bound, {"ids": side * 16}),
+        Workload("gather columns", "a[:, ids]", "float32", {**matrix, "ids": (side,)}, bound, {"ids": side}),
+        convolution("3x3", (32, 64, 56, 56), (64, 64, 3, 3), ", padding=1"),
+        convolution("1x1", (32, 256, 28, 28), (128, 256, 1, 1)),
+        convolution("stride 2", (32, 128, 28, 28), (256, 128, 3, 3), ", stride=2, padding=1"),
+        convolution("7x7 stem", (8, 3, 224, 224), (64, 3, 7, 7), ", stride=2, padding=3"),
+    ]
 
 
 def workloads(device: str) -> list[Workload]:
@@ -75,4 +115,5 @@ def workloads(device: str) -> list[Workload]:
         Workload("product", "a @ b", "float32", {"a": square, "b": square}, Bound.PRODUCT),
         Workload("product", "a @ b", "float64", {"a": square, "b": square}, Bound.PRODUCT),
         Workload("batched product", "a @ b", "float32", {"a": batch, "b": batch}, Bound.PRODUCT),
+        *algorithms(side),
     ]
