@@ -10,6 +10,7 @@
 #include "eval/builtins/builtin.hpp"
 #include "eval/environment.hpp"
 #include "eval/machine.hpp"
+#include "eval/prelude.hpp"
 #include "eval/text/text.hpp"
 
 namespace ricci::core {
@@ -42,77 +43,100 @@ void for_each_native(Visit visit) {
 
 }  // namespace
 
-class Library::Natives final : public IVars {
+class Library::Definitions final : public IVars {
  public:
-  const Value* find(Name name) override {
-    const auto [found, added] = known_.try_emplace(name, nullptr);
-    if (added) {
-      const Value*& value = found->second;
-      for_each_native([&](std::string_view native, auto alternative) {
-        if (value == nullptr && native == name.text()) {
-          value = &values_.emplace_back(alternative);
-        }
-      });
+  explicit Definitions(Environment& environment) : environment_(environment) {}
+  Definitions(const Definitions&) = delete;
+  Definitions& operator=(const Definitions&) = delete;
+
+  /// Each function of the prelude and its scope hold one another.
+  ~Definitions() override {
+    std::vector<Value> closures;
+    for (const AmbitoPtr& scope : scopes_) {
+      scope->release_into(closures);
     }
-    return found->second;
+  }
+
+  const Value* find(Name name) override {
+    if (const auto found = known_.find(name); found != known_.end()) {
+      return found->second;
+    }
+    const Value* value = make_native(name);
+    value = value != nullptr ? value : make_from_prelude(name);
+    known_.emplace(name, value);
+    return value;
   }
 
   void list(std::vector<std::string_view>& names) override {
     for_each_native([&](std::string_view name, auto /*value*/) { names.push_back(name); });
+    for (const PreludeEntry& entry : prelude()) {
+      names.push_back(entry.name);
+    }
   }
 
  private:
+  const std::vector<PreludeEntry>& prelude() {
+    if (prelude_.empty()) {
+      prelude_ = split_prelude(environment_.host().prelude());
+    }
+    return prelude_;
+  }
+
+  const Value* make_native(Name name) {
+    const Value* value = nullptr;
+    for_each_native([&](std::string_view native, auto alternative) {
+      if (value == nullptr && native == name.text()) {
+        value = &natives_.emplace_back(alternative);
+      }
+    });
+    return value;
+  }
+
+  const Value* make_from_prelude(Name name) {
+    const auto entry = std::ranges::find(prelude(), name.text(), &PreludeEntry::name);
+    if (entry == prelude().end()) {
+      return nullptr;
+    }
+    const Resolved definition = environment_.compile("<prelude>", std::string(entry->text), {}, {});
+    const AmbitoPtr scope = scopes_.emplace_back(std::make_shared<Ambito>(*this));
+    Context context(environment_, environment_.budget(), {});
+    Machine machine(
+        context, {.program = &definition.program, .scope = scope, .owner = scope.get(), .in_prelude = true});
+    machine.evaluate(*definition.program->root().children.front());
+    return &scope->declare(name).value.value();
+  }
+
+  Environment& environment_;
   boost::unordered_flat_map<Name, const Value*> known_;
-  std::deque<Value> values_;
+  std::deque<Value> natives_;
+  std::vector<PreludeEntry> prelude_;
+  std::vector<AmbitoPtr> scopes_;
 };
 
 Library::Library(Environment& environment)
-    : environment_(environment), natives_(std::make_unique<Natives>()) {}
+    : environment_(environment), definitions_(std::make_unique<Definitions>(environment)) {}
 
-Library::~Library() {
-  if (prelude_) {
-    std::vector<Value> closures;
-    prelude_->release_into(closures);
-  }
-}
-
-Ambito& Library::prelude() {
-  if (!prelude_) {
-    const auto scope = std::make_shared<Ambito>(*natives_);
-    const Resolved prelude =
-        environment_.compile("<prelude>", std::string(environment_.host().prelude()), {}, {});
-    Context context(environment_, environment_.budget(), {});
-    Machine machine(context,
-                    {.program = &prelude.program, .scope = scope, .owner = scope.get(), .in_prelude = true});
-    for (const SyntaxNode* definition : prelude.program->root().children) {
-      machine.evaluate(*definition);
-    }
-    prelude_ = scope;
-  }
-  return *prelude_;
-}
+Library::~Library() = default;
 
 const Value* Library::find(Name name) {
-  if (is_private(name.text())) {
-    return nullptr;
-  }
-  const Value* native = natives_->find(name);
-  return native != nullptr ? native : prelude().find(name);
+  return is_private(name.text()) ? nullptr : definitions_->find(name);
 }
 
 void Library::list(std::vector<std::string_view>& names) {
-  prelude().list(names);
+  definitions_->list(names);
   std::erase_if(names, is_private);
 }
 
 const Value* Library::tensor_method(Name name) {
   // These take other arguments than the functions of their names.
   constexpr std::array special{"max", "min", "reshape", "transpose"};
-  constexpr std::array ordinary{"all",      "any",  "argmax", "argmin", "astype", "clip",    "copy",    "dot",
-                                "flatten",  "item", "mean",   "prod",   "ravel",  "round",   "squeeze", "std",
-                                "swapaxes", "sum",  "var",    "take",   "trace",  "diagonal"};
+  constexpr std::array ordinary{"all",   "any",      "argmax", "argmin",       "argsort", "astype",
+                                "clip",  "conj",     "copy",   "cumprod",      "cumsum",  "diagonal",
+                                "dot",   "flatten",  "item",   "mean",         "nonzero", "prod",
+                                "ravel", "repeat",   "round",  "searchsorted", "squeeze", "std",
+                                "sum",   "swapaxes", "take",   "trace",        "var"};
   if (std::ranges::find(special, name.text()) != special.end()) {
-    return natives_->find(environment_.names().intern(fmt::format("_{}", name.text())));
+    return definitions_->find(environment_.names().intern(fmt::format("_{}", name.text())));
   }
   return std::ranges::find(ordinary, name.text()) != ordinary.end() ? find(name) : nullptr;
 }

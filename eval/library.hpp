@@ -7,7 +7,7 @@ namespace ricci::core {
 class Environment;
 
 /// The names that every program starts with: constants, dtypes, built-ins and the prelude.
-/// Each is made when first asked for, and the prelude is parsed only if a name is none of the others.
+/// Each is made when first asked for: a program parses only the part of the prelude that it uses.
 class Library final : public IVars {
  public:
   explicit Library(Environment& environment);
@@ -22,14 +22,11 @@ class Library final : public IVars {
   const Value* tensor_method(Name name);
 
  private:
-  /// The part written in C++, with the names that only the prelude may see.
-  class Natives;
-
-  Ambito& prelude();
+  /// All of them, with the names that only the prelude may see.
+  class Definitions;
 
   Environment& environment_;
-  std::unique_ptr<Natives> natives_;
-  AmbitoPtr prelude_;
+  std::unique_ptr<Definitions> definitions_;
 };
 
 /// "unknown name 'x'", with a suggestion from `visible`.

@@ -116,28 +116,31 @@ Value eye(Context& context, const Arguments& arguments) {
 }
 
 constexpr auto builtins = std::to_array<Builtin>({
-    {"array", "x, dtype=None", "x as a tensor.", array},
-    {"astype", "x, dtype", "x cast to the dtype. A float saturates as an integer, and NaN becomes 0.",
-     astype},
-    {"copy", "x", "x itself, since values never change.", copy},
-    {"zeros", "shape, dtype=float64", "A tensor of zeros.", filled<false>},
-    {"ones", "shape, dtype=float64", "A tensor of ones.", filled<true>},
-    {"full", "shape, fill_value, dtype=None", "A tensor with the same value everywhere.", full},
+    {"array", "x, dtype=None", "x as a tensor.", array, "array((1, 2), float32)  # float32([1, 2])"},
+    {"astype", "x, dtype", "x cast to the dtype. A float saturates as an integer, and NaN becomes 0.", astype,
+     "astype([-1.5, 300], uint8)  # uint8([0, 255])"},
+    {"copy", "x", "x itself, since values never change.", copy, "copy([1, 2])  # [1, 2]"},
+    {"zeros", "shape, dtype=float64", "A tensor of zeros.", filled<false>, "zeros((1, 2))  # [[0.0, 0.0]]"},
+    {"ones", "shape, dtype=float64", "A tensor of ones.", filled<true>, "ones(2, int64)  # [1, 1]"},
+    {"full", "shape, fill_value, dtype=None", "A tensor with the same value everywhere.", full,
+     "full(2, 7)  # [7, 7]"},
     {"zeros_like", "x, dtype=None", "Zeros with the shape, dtype and device of x.",
-     [](Context& context, const Arguments& given) {
-       return filled_like(context, given[0], false, given[1]);
-     }},
+     [](Context& context, const Arguments& given) { return filled_like(context, given[0], false, given[1]); },
+     "zeros_like([4, 5])  # [0, 0]"},
     {"ones_like", "x, dtype=None", "Ones with the shape, dtype and device of x.",
-     [](Context& context, const Arguments& given) { return filled_like(context, given[0], true, given[1]); }},
+     [](Context& context, const Arguments& given) { return filled_like(context, given[0], true, given[1]); },
+     "ones_like([4, 5])  # [1, 1]"},
     {"full_like", "x, fill_value, dtype=None", "One value with the shape, dtype and device of x.",
      [](Context& context, const Arguments& given) {
        return filled_like(context, given[0], given[1], given[2]);
-     }},
+     },
+     "full_like([4, 5], 7)  # [7, 7]"},
     {"arange", "start, stop=None, step=1, dtype=None",
-     "Evenly spaced values below stop; from 0 if only one is given.", arange},
+     "Evenly spaced values below stop; from 0 if only one is given.", arange, "arange(2, 9, 3)  # [2, 5, 8]"},
     {"linspace", "start, stop, num=50, endpoint=True, *, dtype=None",
-     "num evenly spaced values from start to stop.", linspace},
-    {"eye", "N, M=None, k=0, dtype=float64", "An N by M matrix with ones on its kth diagonal.", eye},
+     "num evenly spaced values from start to stop.", linspace, "linspace(0, 1, 3)  # [0.0, 0.5, 1.0]"},
+    {"eye", "N, M=None, k=0, dtype=float64", "An N by M matrix with ones on its kth diagonal.", eye,
+     "eye(2)  # [[1.0, 0.0], [0.0, 1.0]]"},
 });
 
 }  // namespace

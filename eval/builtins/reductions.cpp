@@ -98,21 +98,24 @@ constexpr Signature along_axes = "x, axis=None, *, keepdims=False";
 constexpr Signature of_several = "x, *others, axis=None, keepdims=False";
 
 constexpr auto builtins = std::to_array<Builtin>({
-    {"sum", with_dtype, "The sum along those axes, or of all the elements.", accumulate<Op::add>},
-    {"prod", with_dtype, "The product along those axes, or of all the elements.", accumulate<Op::multiply>},
-    {"mean", with_dtype, "The mean along those axes, or of all the elements.", mean},
-    {"any", along_axes, "Whether any element is true.", quantify<Op::add>},
-    {"all", along_axes, "Whether every element is true.", quantify<Op::multiply>},
+    {"sum", with_dtype, "The sum along those axes, or of all the elements.", accumulate<Op::add>,
+     "sum([[1, 2], [3, 4]], axis=0)  # [4, 6]"},
+    {"prod", with_dtype, "The product along those axes, or of all the elements.", accumulate<Op::multiply>,
+     "prod([2, 3, 4])  # 24"},
+    {"mean", with_dtype, "The mean along those axes, or of all the elements.", mean,
+     "mean([[1, 2], [3, 4]], axis=1)  # [1.5, 3.5]"},
+    {"any", along_axes, "Whether any element is true.", quantify<Op::add>, "any([0, 2])  # True"},
+    {"all", along_axes, "Whether every element is true.", quantify<Op::multiply>, "all([0, 2])  # False"},
     {"min", of_several, "The least element of a tensor, or the least of several scalars.",
-     extreme<Op::minimum>},
+     extreme<Op::minimum>, "min([[1, 5], [3, 4]], axis=0)  # [1, 4]"},
     {"max", of_several, "The greatest element of a tensor, or the greatest of several scalars.",
-     extreme<Op::maximum>},
+     extreme<Op::maximum>, "max(2, 7)  # 7"},
     {"_min", along_axes, "The method.", extreme_along<Op::minimum>},
     {"_max", along_axes, "The method.", extreme_along<Op::maximum>},
     {"argmin", along_axes, "The index of the first least element, or of the first NaN.",
-     position<Op::minimum>},
+     position<Op::minimum>, "argmin([4, 1, 1])  # 1"},
     {"argmax", along_axes, "The index of the first greatest element, or of the first NaN.",
-     position<Op::maximum>},
+     position<Op::maximum>, "argmax([[1, 5], [6, 4]], axis=1)  # [1, 0]"},
 });
 
 }  // namespace
