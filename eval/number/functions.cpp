@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "eval/convert.hpp"
 #include "eval/number.hpp"
@@ -71,6 +72,15 @@ std::optional<Value> huge_logarithm(Op op, const Value& integer) {
   return logarithm(integer_as_double(integer, bits)) + logarithm(2) * static_cast<double>(bits);
 }
 
+Value common_divisor(Context& context, Value x, Value y) {
+  const Calculator calculate(context);
+  while (integer_sign(y) != 0) {
+    context.poll();
+    x = std::exchange(y, calculate(x, Operator::modulo, y));
+  }
+  return calculate.magnitude(x);
+}
+
 std::optional<Value> integer_function(Context& context, Op op, const Value& x, const Value& y) {
   const Calculator calculate(context);
   switch (op) {
@@ -101,6 +111,8 @@ std::optional<Value> integer_function(Context& context, Op op, const Value& x, c
     case Op::maximum:
       return calculate(Operator::identity,
                        calculate(x, Operator::less, y).as<bool>() == (op == Op::minimum) ? x : y);
+    case Op::gcd:
+      return common_divisor(context, x, y);
     case Op::bitwise_xor:
       return calculate(calculate(x, Operator::bit_or, y), Operator::subtract,
                        calculate(x, Operator::bit_and, y));

@@ -117,6 +117,26 @@ std::vector<std::string> real_cells(std::span<const Scalar> elements) {
   return cells;
 }
 
+/// Real parts are aligned as floats are, and so are imaginary ones.
+std::vector<std::string> complex_cells(std::span<const Scalar> elements) {
+  std::vector<Scalar> reals;
+  std::vector<Scalar> sizes;
+  for (const Scalar& element : elements) {
+    reals.push_back(element.cast(real_dtype(element.dtype())));
+    sizes.push_back(Scalar::of(std::abs(element.as<Complex>().imag())).cast(reals.back().dtype()));
+  }
+  std::vector<std::string> cells = real_cells(reals);
+  std::vector<std::string> imaginary = real_cells(sizes);
+  const std::size_t width = std::ranges::max(imaginary, {}, &std::string::size).size() + 1;
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    const double part = elements[index].as<Complex>().imag();
+    imaginary[index].insert(imaginary[index].find_last_not_of(' ') + 1, 1, 'j');
+    cells[index] += fmt::format(" {} {:>{}}", std::signbit(part) && !std::isnan(part) ? '-' : '+',
+                                imaginary[index], width);
+  }
+  return cells;
+}
+
 /// Lays out cells in nested brackets, right-aligned to one width.
 class Grid {
  public:
@@ -215,8 +235,9 @@ std::string tensor_text(Context& context, const NodePtr& tensor, std::size_t mar
   if (tensor->rank() == 0) {
     return plain(as_printed(element_at(to_host(context, tensor), 0)));
   }
+  const CellWriter inexact_cells = is_complex(tensor->dtype()) ? complex_cells : real_cells;
   std::string text = grid_text(context, tensor, margin,
-                               is_floating(tensor->dtype()) ? real_cells : each_cell(context, plain));
+                               is_inexact(tensor->dtype()) ? inexact_cells : each_cell(context, plain));
   std::string label = fmt::format("{} {}", info(tensor->dtype()).name, to_string(tensor->shape()));
   if (tensor->device().kind != Device::Kind::cpu) {
     label += fmt::format(" {}", tensor->device().name());

@@ -145,7 +145,12 @@ BOOST_AUTO_TEST_CASE(operations_compute_in_a_dtype_that_back_ends_define) {
   for (std::size_t row = 0; row < op_table.size(); ++row) {
     const Op op = op_table[row].op;
     BOOST_TEST(static_cast<std::size_t>(op) == row);
-    BOOST_CHECK(info(op).rule == TypeRule::rounding || computes_in(op, compute_dtype(op, int64)));
+    const TypeRule rule = info(op).rule;
+    const DType given = rule == TypeRule::part                                 ? complex64
+                        : rule == TypeRule::word                               ? uint64
+                        : rule == TypeRule::pair || rule == TypeRule::rounding ? float32
+                                                                               : int64;
+    BOOST_CHECK(computes_in(op, compute_dtype(op, given)));
   }
 }
 

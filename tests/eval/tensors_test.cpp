@@ -329,7 +329,7 @@ BOOST_AUTO_TEST_CASE(misfits_are_refused) {
       {"[2]^[-1]", "negative power"},
       {"[1.5] & [1]", "float64"},
       {"[True] - [True]", "bool"},
-      {"[1] + 2^63", "too large"},
+      {"[1] + 2^63", "out of range"},
       {"[1, 2][2]", "out of range"},
       {"[1, 2][[0, -3]]", "out of range"},
       {"[1, 2][0, 0]", "indices"},

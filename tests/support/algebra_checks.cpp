@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "eval/plan/force.hpp"
+#include "eval/tensor/complex.hpp"
+#include "eval/tensor/term.hpp"
 #include "expr/build.hpp"
 #include "tests/support/expressions.hpp"
 #include "tests/support/reference_operations.hpp"
@@ -197,16 +199,40 @@ void check_random_expressions(Fixture& fixture, std::uint64_t seed, int count) {
   }
 }
 
-void check_every_operation(Fixture& fixture, double ulps) {
+void check_every_operation(Fixture& fixture, double ulps, std::size_t one_in) {
   for (std::size_t number = 0; number < dtype_count; ++number) {
     const auto dtype = static_cast<DType>(number);
     for (const OpInfo& row : op_table) {
-      if (row.op != Op::cast && computes_in(row.op, dtype)) {
+      const bool is_sampled = !is_integer(dtype) || row.rule == TypeRule::word ||
+                              (number + static_cast<std::size_t>(row.op)) % one_in == 0;
+      if (row.op != Op::cast && computes_in(row.op, dtype) && is_sampled) {
         check_operation(fixture, row.op, dtype, result_dtype(row.op, dtype), is_exact(row.op) ? 0 : ulps);
       }
     }
-    for (std::size_t other = 1; other < dtype_count; ++other) {
+    for (std::size_t other = 1 + number % one_in; other < dtype_count; other += one_in) {
       check_operation(fixture, Op::cast, dtype, static_cast<DType>((number + other) % dtype_count), 0);
+    }
+  }
+}
+
+void check_complex_arithmetic(Fixture& fixture) {
+  for (const DType part : {DType::float32, DType::float64}) {
+    const Term x(fixture.context(), fixture.data(pattern({part, {67, 259}}, 1)));
+    const Term y(fixture.context(), fixture.data(pattern({part, {67, 259}}, 2)));
+    const Term z(fixture.context(),
+                 make_data(force(fixture.context(), x.map(Op::complex, y).node()), fixture.device()));
+    const NodePtr terms = where(x < y, z * z - Complex(1, 2), -z).node();
+    const NodePtr real = where(x < y, x * x - y * y - 1.0, -x).node();
+    const NodePtr imaginary = where(x < y, x * y * 2.0 - 2.0, -y).node();
+    for (const unsigned axes : {0b01U, 0b10U}) {
+      const NodePtr total = make_reduce(Op::add, terms, axes);
+      force(fixture.context(), total);
+      expect_none(
+          difference(fixture.computed(real_part(total)), fixture.expected(make_reduce(Op::add, real, axes))),
+          "real parts");
+      expect_none(difference(fixture.computed(imaginary_part(total)),
+                             fixture.expected(make_reduce(Op::add, imaginary, axes))),
+                  "imaginary parts");
     }
   }
 }

@@ -16,8 +16,12 @@ std::string difference(const ReferenceTensor& actual, const ReferenceTensor& exp
 void check_random_expressions(Fixture& fixture, std::uint64_t seed, int count);
 
 /// Each operation and cast on each dtype, over all combinations of special values. Transcendental functions
-/// may be out by `ulps`; all else is exact.
-void check_every_operation(Fixture& fixture, double ulps = 2);
+/// may be out by `ulps`; all else is exact. Where each kernel is slow to compile, only `one_in` of the casts
+/// and integer operations are run, which up to 4 leaves each operation a signed and an unsigned dtype.
+void check_every_operation(Fixture& fixture, double ulps = 2, std::size_t one_in = 1);
+
+/// Complex kernels and sums give what the same formulas do on real and imaginary parts.
+void check_complex_arithmetic(Fixture& fixture);
 
 /// Writes through negative and repeated indices into dense and strided targets.
 void check_scatter(Fixture& fixture);

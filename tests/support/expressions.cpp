@@ -26,7 +26,7 @@ constexpr std::array<std::int64_t, 16> extents{1,  2,  2,   3,   3,    4,    5, 
 NodePtr acceptable(Op op, const NodePtr& operand) {
   const TypeRule rule = info(op).rule;
   const bool refused = rule == TypeRule::bitwise || rule == TypeRule::integer
-                           ? is_floating(operand->dtype())
+                           ? is_floating(promote(operand->dtype(), DType::int8))
                            : rule == TypeRule::number && operand->dtype() == DType::bool_;
   return refused ? make_cast(operand, DType::int64) : operand;
 }

@@ -34,6 +34,7 @@ BOOST_AUTO_TEST_CASE(random_expressions_match_the_reference) {
 
 BOOST_AUTO_TEST_CASE(every_operation_matches_the_reference_on_special_values) {
   check_every_operation(*this);
+  check_complex_arithmetic(*this);
 }
 
 BOOST_AUTO_TEST_CASE(scatter_lets_the_last_index_win) {

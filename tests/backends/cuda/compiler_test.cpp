@@ -70,7 +70,7 @@ BOOST_AUTO_TEST_CASE(every_reduction_compiles_along_rows_and_columns) {
     const auto dtype = static_cast<DType>(number);
     for (const Op op : {Op::add, Op::multiply, Op::minimum, Op::maximum}) {
       // Each operation and each dtype meets both loops.
-      const bool rows = (number + static_cast<std::size_t>(op)) % 2 == 0;
+      const bool rows = (number % 2 == 0) == (op == Op::add || op == Op::minimum);
       if (computes_in(op, dtype)) {
         const cuda::KernelForm form{.wide = op == Op::minimum,
                                     .rows = rows,
