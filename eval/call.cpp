@@ -6,6 +6,7 @@
 #include "eval/containers.hpp"
 #include "eval/environment.hpp"
 #include "eval/library.hpp"
+#include "eval/notation/operations.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
 
@@ -97,6 +98,12 @@ const Value& find_function(Machine& machine, const SyntaxNode& named) {
   return callable != nullptr ? *callable : machine.look_up(named);
 }
 
+bool holds_functions(Machine& machine, Name name) {
+  const Value* variable = machine.frame().scope->find(name);
+  const Tuple* members = variable != nullptr ? members_of(*variable) : nullptr;
+  return members != nullptr && std::ranges::any_of(members->items(), &Value::is_callable);
+}
+
 /// `object.name(…)` is a dict's entry, else NumPy's method, else `name(object, …)`.
 Value find_method(Context& context, Machine& machine, const SyntaxNode& attribute, const Value& object,
                   Values& arguments) {
@@ -123,12 +130,16 @@ const SyntaxNode* receiver_of(const SyntaxNode& call) {
   return callee.kind == SyntaxKind::attribute ? &callee.child(0) : &callee;
 }
 
-void require_no_indexed_reduction(Machine& machine, const SyntaxNode& call) {
-  const SyntaxNode& callee = call.child(0);
-  if (callee.kind == SyntaxKind::index && callee.child(0).kind == SyntaxKind::name &&
-      machine.look_up(callee.child(0)).is<const Builtin*>()) {
-    machine.at(callee.span);
-    fail(ErrorKind::syntax, "this version has no index notation");
+bool is_index_notation(Machine& machine, const SyntaxNode& call) {
+  return is_reduction(call) && !holds_functions(machine, call.child(0).child(0).name);
+}
+
+void require_no_malformed_reduction(Machine& machine, const SyntaxNode& call) {
+  const std::optional<Reduction> reduction = reduction_called(call);
+  if (reduction && !holds_functions(machine, call.child(0).child(0).name)) {
+    machine.at(call.span);
+    fail(ErrorKind::syntax, "a reduction takes indices and one body, as in {}[i, k < 3](A[i, k])",
+         spelling(*reduction));
   }
 }
 
@@ -166,6 +177,11 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
     keywords.push_back({nodes[index]->name.text(), operands[index]});
   }
 
+  if (machine.is_tracing() && (callee.is<const Builtin*>() || callee.is<DType>())) {
+    if (std::optional<Value> traced = notation::trace_call(machine.trace(), callee, arguments, keywords)) {
+      return *std::move(traced);
+    }
+  }
   if (const auto* builtin = callee.get_if<const Builtin*>()) {
     return machine.adopt((*builtin)->run(context, Arguments(**builtin, arguments, keywords)));
   }

@@ -16,8 +16,12 @@ struct Activation {
 /// name, or null.
 const SyntaxNode* receiver_of(const SyntaxNode& call);
 
-/// Refuses `sum[i](…)` before its indices are taken for unknown names.
-void require_no_indexed_reduction(Machine& machine, const SyntaxNode& call);
+/// Whether a call is a reduction over indices. `all[k](x)` is not, where `all` is a tuple or dict of
+/// functions.
+bool is_index_notation(Machine& machine, const SyntaxNode& call);
+
+/// Refuses `sum[i + 1](…)` or `sum[i](a, b)` before the indices are taken for unknown names.
+void require_no_malformed_reduction(Machine& machine, const SyntaxNode& call);
 
 /// Whether the callee is `concatenate` or its kin, for which a first argument `[…]` lists tensors of any
 /// shapes.

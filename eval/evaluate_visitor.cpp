@@ -8,8 +8,8 @@
 #include "eval/call.hpp"
 #include "eval/cycle_collector.hpp"
 #include "eval/environment.hpp"
-#include "eval/operators.hpp"
 #include "eval/tensor/settle.hpp"
+#include "eval/visitor_steps.hpp"
 
 namespace ricci::core {
 
@@ -32,30 +32,6 @@ EvaluateVisitor::Recovery EvaluateVisitor::recover_memory() {
     return Recovery::must_wait;
   } catch (const Error&) {
     return Recovery::failed;
-  }
-}
-
-template <class Step>
-bool EvaluateVisitor::attempt(const Step& step) {
-  while (true) {
-    try {
-      context_.poll();
-      step();
-      return true;
-    } catch (const WouldBlock&) {
-      return false;
-    } catch (Error& error) {
-      const Recovery recovery = error.kind() == ErrorKind::limit ? recover_memory() : Recovery::failed;
-      if (recovery == Recovery::must_wait) {
-        return false;
-      }
-      if (recovery == Recovery::failed) {
-        machine_.locate(error);
-        error_ = std::current_exception();
-        flow_ = Flow::error;
-        return true;
-      }
-    }
   }
 }
 
@@ -150,7 +126,9 @@ EvaluateVisitor::Task EvaluateVisitor::visit(const SyntaxNode& node) {
     case SyntaxKind::disjunction:
       return visit_chain(node);
     case SyntaxKind::call:
-      return visit_call(node);
+      return is_index_notation(machine_, node) ? visit_notation(node) : visit_call(node);
+    case SyntaxKind::define:
+      return visit_notation(node);
     case SyntaxKind::block:
       return visit_block(node, node.declares);
     case SyntaxKind::if_:
@@ -174,25 +152,6 @@ EvaluateVisitor::Task EvaluateVisitor::visit(const SyntaxNode& node) {
       return visit_strict(node);
   }
 }
-
-// Pushes a node's value, or leaves the coroutine if its evaluation is cut short.
-// A macro, because a coroutine of its own would cost more than evaluating most nodes does.
-#define RICCI_PUSH(node)   \
-  if (!try_inline(node)) { \
-    co_await visit(node);  \
-  }                        \
-  if (cut_short()) {       \
-    co_return;             \
-  }
-
-// Runs a step of the Machine in the same way.
-#define RICCI_STEP(step)               \
-  if (!attempt(step)) {                \
-    co_await offload(std::cref(step)); \
-  }                                    \
-  if (cut_short()) {                   \
-    co_return;                         \
-  }
 
 EvaluateVisitor::Task EvaluateVisitor::visit_strict(const SyntaxNode& node, bool as_tuple) {
   const std::size_t base = stack_.size();
@@ -244,7 +203,7 @@ void EvaluateVisitor::require_call_room(Span call) {
 EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
   const std::size_t base = stack_.size();
   if (const SyntaxNode* receiver = receiver_of(node)) {
-    const auto check = [&] { require_no_indexed_reduction(machine_, node); };
+    const auto check = [&] { require_no_malformed_reduction(machine_, node); };
     RICCI_STEP(check)
     RICCI_PUSH(*receiver)
   }
@@ -327,10 +286,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_block(const SyntaxNode& node, bool 
 EvaluateVisitor::Task EvaluateVisitor::visit_if(const SyntaxNode& node) {
   std::size_t next = 0;
   bool holds = false;
-  const auto test = [&] {
-    machine_.at(node.child(next).span);
-    holds = truth(context_, stack_.back());
-  };
+  const auto test = [&] { holds = machine_.holds(node.child(next), stack_.back()); };
   while (!holds && next + 1 < node.children.size()) {
     RICCI_PUSH(node.child(next))
     RICCI_STEP(test)
@@ -358,10 +314,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_while(const SyntaxNode& node) {
   stack_.emplace_back();
   const std::size_t base = stack_.size();
   bool holds = false;
-  const auto test = [&] {
-    machine_.at(node.child(0).span);
-    holds = truth(context_, stack_.back());
-  };
+  const auto test = [&] { holds = machine_.holds(node.child(0), stack_.back()); };
   const auto settle = [&] { machine_.settle_carried(node); };
   while (true) {
     RICCI_PUSH(node.child(0))
@@ -386,6 +339,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_for(const SyntaxNode& node) {
   std::optional<Iterator> iterator;
   const auto start = [&] {
     machine_.at(node.child(1).span);
+    machine_.require_iterable(stack_.back());
     iterator.emplace(stack_.back());
   };
   RICCI_STEP(start)
@@ -509,8 +463,5 @@ EvaluateVisitor::Task EvaluateVisitor::visit_import(const SyntaxNode& node) {
     stack_.back() = {};
   }
 }
-
-#undef RICCI_PUSH
-#undef RICCI_STEP
 
 }  // namespace ricci::core

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "eval/machine.hpp"
+#include "expr/notation.hpp"
 
 namespace ricci::core {
 
@@ -61,6 +62,8 @@ class EvaluateVisitor {
   Task visit_jump(const SyntaxNode& node);
   Task visit_change(const SyntaxNode& node);
   Task visit_import(const SyntaxNode& node);
+  Task visit_notation(const SyntaxNode& node);
+  Task visit_indexed(const SyntaxNode& node, std::optional<Reduction> reduction);
   Task change_target(const SyntaxNode& statement, const SyntaxNode& target, const Value& value);
 
   /// Deals with how a turn's body ended. False if the loop is over.

@@ -5,6 +5,7 @@
 #include "eval/access.hpp"
 #include "eval/containers.hpp"
 #include "eval/library.hpp"
+#include "eval/notation/operations.hpp"
 #include "eval/operators.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/strings.hpp"
@@ -23,6 +24,10 @@ std::span<const Value> span_of(const Values& values) {
 
 }  // namespace
 
+Machine::Machine(Context& context, Frame frame) : context_(context), frame_(std::move(frame)) {}
+
+Machine::~Machine() = default;
+
 void Machine::locate(Error& error) const {
   if (frame_.caller != nullptr) {
     frame_.caller->source()->locate(error, frame_.call);
@@ -33,7 +38,7 @@ void Machine::locate(Error& error) const {
 
 Value Machine::adopt(Value value) {
   const auto* tensor = value.get_if<NodePtr>();
-  if (tensor == nullptr || (*tensor)->cell().source || (*tensor)->constant() != nullptr) {
+  if (tensor == nullptr || (*tensor)->cell().source || (*tensor)->constant() != nullptr || varies(value)) {
     return value;
   }
   GraphNode& node = **tensor;
@@ -53,7 +58,29 @@ const Value& Machine::look_up(const SyntaxNode& name) {
   if (frame_.scope->is_local(name.name)) {
     refuse_unassigned_name(name.name);
   }
+  if (frame_.indexed != nullptr) {
+    std::vector<std::string_view> names;
+    frame_.scope->list(names);
+    const std::string hint = suggestion(name.name.text(), names);
+    fail(ErrorKind::name, "unknown name '{:.80}'{}", name.name.text(),
+         hint.empty() ? "; an index must be bound on the left of := or by a reduction" : hint);
+  }
   refuse_unknown_name(name.name, *frame_.scope);
+}
+
+bool Machine::holds(const SyntaxNode& condition, const Value& value) {
+  at(condition.span);
+  require_fixed(value, "a condition cannot be", "choose with where(condition, a, b)");
+  return truth(context_, value);
+}
+
+Value Machine::binary(Operator op, const Value& left, const Value& right) {
+  if (is_tracing()) {
+    if (std::optional<Value> traced = notation::trace_binary(trace(), op, left, right)) {
+      return *std::move(traced);
+    }
+  }
+  return apply_binary(context_, op, left, right);
 }
 
 Value Machine::evaluate(const SyntaxNode& node) {
@@ -99,21 +126,22 @@ bool Machine::is_decided(const SyntaxNode& node, std::size_t next, const Chain& 
     return next > 1 && chain.result.is<bool>() && !chain.result.as<bool>();
   }
   at(node.child(next - 1).span);
-  return truth(context_, chain.result) == (node.kind == SyntaxKind::disjunction);
+  return !varies(chain.result) && truth(context_, chain.result) == (node.kind == SyntaxKind::disjunction);
 }
 
 void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand) {
   const bool is_last = next + 1 == node.children.size();
   at({node.span.begin, is_last ? node.span.end : node.child(next).span.end});
   if (node.kind == SyntaxKind::conjunction || node.kind == SyntaxKind::disjunction) {
-    chain.result = operand;
+    chain.result =
+        varies(chain.result) ? notation::trace_logical(trace(), node.kind, chain.result, operand) : operand;
     return;
   }
   const bool continues_comparison = node.kind == SyntaxKind::comparison && next > 1;
-  Value link = apply_binary(context_, node.operators[next - 1],
-                            continues_comparison ? chain.previous : chain.result, operand);
+  Value link =
+      binary(node.operators[next - 1], continues_comparison ? chain.previous : chain.result, operand);
   if (continues_comparison) {
-    link = apply_binary(context_, Operator::bit_and, chain.result, link);
+    link = binary(Operator::bit_and, chain.result, link);
   }
   chain.result = link.is<NodePtr>() ? adopt(std::move(link)) : std::move(link);
   if (node.kind == SyntaxKind::comparison && !is_last) {
@@ -128,6 +156,7 @@ std::size_t Machine::operand_count(const SyntaxNode& node) {
 void Machine::spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands) {
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     if (nodes[index]->kind == SyntaxKind::spread) {
+      require_iterable(operands[index]);
       std::ranges::move(items_of(context_, operands[index]), std::back_inserter(out));
     } else {
       out.push_back(operands[index]);
@@ -144,6 +173,11 @@ Value Machine::tuple_of(const SyntaxNode& node, std::span<const Value> operands)
 
 Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) {
   at(node.span);
+  if (is_tracing()) {
+    if (std::optional<Value> traced = notation::trace_node(trace(), node, operands)) {
+      return *std::move(traced);
+    }
+  }
   switch (node.kind) {
     case SyntaxKind::unary:
       return adopt(apply_unary(context_, node.operators[0], operands[0]));

@@ -8,13 +8,18 @@
 
 namespace ricci::core {
 
+namespace notation {
+class Trace;
+}  // namespace notation
+
 using Values = boost::container::small_vector<Value, 4>;
 
 /// Where evaluation stands: in which function's text, and under which scopes.
 struct Frame {
   const ProgramPtr* program = nullptr;  ///< Held by the running closure, or by whoever started the program.
   AmbitoPtr scope;
-  Ambito* owner = nullptr;  ///< The scope of the function or program, where plain `=` declares.
+  Ambito* owner = nullptr;    ///< The scope of the function or program, where plain `=` declares.
+  Ambito* indexed = nullptr;  ///< The innermost scope of indices in this function, if any.
   bool in_prelude = false;
   const Program* caller = nullptr;  ///< In the prelude, errors are reported at `call` in this program.
   Span call;
@@ -30,13 +35,27 @@ class Machine {
     Value previous;  ///< The last operand of a comparison.
   };
 
-  Machine(Context& context, Frame frame) : context_(context), frame_(std::move(frame)) {}
+  Machine(Context& context, Frame frame);
+  ~Machine();
 
   [[nodiscard]] Frame& frame() { return frame_; }
 
   /// Names the text that the next error is about.
   void at(Span span) { span_ = span; }
   void locate(Error& error) const;
+
+  /// The record of index notation, set to the present place.
+  notation::Trace& trace();
+
+  /// Whether there are indices, so that a value may be a stand-in.
+  [[nodiscard]] bool is_tracing() const { return trace_ && has_indices(); }
+
+  /// Fails if the value itself depends on an index; see Trace::refuse.
+  void require_fixed(const Value& value, std::string_view what, std::string_view advice);
+  void require_iterable(const Value& value);
+
+  /// Whether the value of the condition of an `if` or `while` is true.
+  bool holds(const SyntaxNode& condition, const Value& value);
 
   /// An immediate node's value; None for a statement.
   Value evaluate(const SyntaxNode& node);
@@ -77,6 +96,11 @@ class Machine {
   void spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands);
 
  private:
+  [[nodiscard]] bool has_indices() const;
+  [[nodiscard]] bool varies(const Value& value) const;
+  Value binary(Operator op, const Value& left, const Value& right);
+  bool change_in_notation(const SyntaxNode& statement, const SyntaxNode& target,
+                          std::span<const Value> subscripts, const Value& value);
   Value evaluate_chain(const SyntaxNode& node);
   void evaluate_change(const SyntaxNode& statement);
   Value make_closure(const SyntaxNode& function, std::span<const Value> defaults);
@@ -87,6 +111,7 @@ class Machine {
   Frame frame_;
   Span span_;
   InputReleaser releaser_;
+  std::unique_ptr<notation::Trace> trace_;
 };
 
 }  // namespace ricci::core

@@ -53,7 +53,11 @@ void Machine::change(const SyntaxNode& statement, const SyntaxNode& target, std:
   if (statement.kind == SyntaxKind::let) {
     return declare(target, value);
   }
-  if (statement.kind == SyntaxKind::assign && is_whole) {
+  if ((frame_.indexed != nullptr || is_tracing()) &&
+      change_in_notation(statement, target, subscripts, value)) {
+    return;
+  }
+  if (is_whole && (statement.kind == SyntaxKind::assign || statement.kind == SyntaxKind::define)) {
     Ambito::Variable* nearest = frame_.scope->find_within(target.name, *frame_.owner);
     (nearest != nullptr ? *nearest : frame_.owner->declare(target.name)).value = value;
     return;
@@ -87,6 +91,7 @@ void Machine::change(const SyntaxNode& statement, const SyntaxNode& target, std:
 
 std::vector<Value> Machine::unpack(const SyntaxNode& targets, const Value& value) {
   at(targets.span);
+  require_iterable(value);
   const Iterator refuses_what_has_no_items(value);
   if (const std::int64_t count = length_of(value); count != std::ssize(targets.children)) {
     fail(ErrorKind::value, "cannot unpack {} values into {} targets", count, targets.children.size());

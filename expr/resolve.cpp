@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "algebra/shape.hpp"
+#include "expr/notation.hpp"
+
 namespace ricci::core {
 namespace {
 
@@ -31,6 +34,7 @@ bool is_immediate(const SyntaxNode& node) {
     case SyntaxKind::return_:
     case SyntaxKind::del:
     case SyntaxKind::import:
+    case SyntaxKind::define:
       return false;
     default:
       return node.height <= max_immediate_height && node.children.size() <= max_immediate_children &&
@@ -166,7 +170,17 @@ class Resolver {
       case SyntaxKind::sym:
         refuse(node, "this version has no symbols");
       case SyntaxKind::define:
-        refuse(node, "this version has no index notation");
+        visit_notation(node);
+        then(Action::assign, head_name(node));
+        break;
+      case SyntaxKind::call:
+        if (is_reduction(node)) {
+          then(Action::visit, head_name(node));
+          visit_notation(node);
+        } else {
+          then_each(Action::visit, node);
+        }
+        break;
       default:
         then_each(Action::visit, node);
     }
@@ -175,6 +189,37 @@ class Resolver {
     } else {
       then(Action::finish, node);
     }
+  }
+
+  /// `C` in `C[i] := …`, and `sum` in `sum[k](…)`.
+  static SyntaxNode& head_name(const SyntaxNode& notation) {
+    SyntaxNode& head = *notation.children.front();
+    return head.kind == SyntaxKind::name ? head : *head.children.front();
+  }
+
+  void visit_notation(SyntaxNode& node) {
+    const std::span binders = binders_of(node);
+    if (binders.size() > max_rank) {
+      refuse(node.child(0), fmt::format("at most {} indices can be bound at once", max_rank));
+    }
+    then(Action::open, node);
+    std::vector<Name> names;
+    for (SyntaxNode* written : binders) {
+      const std::optional<Binder> binder = as_binder(*written);
+      if (!binder) {
+        refuse(*written, "expected an index, as in `i` or `i < n`: := defines a whole tensor");
+      }
+      if (std::ranges::find(names, binder->name->name) != names.end()) {
+        refuse(*written, fmt::format("the index '{}' is bound twice", binder->name->name.text()));
+      }
+      names.push_back(binder->name->name);
+      if (binder->extent != nullptr) {
+        then(Action::visit, *binder->extent);
+      }
+      then(Action::declare, *binder->name);
+    }
+    then(Action::visit, *node.children.back());
+    then(Action::close, node);
   }
 
   [[noreturn]] void refuse(const SyntaxNode& node, const std::string& message) const {
