@@ -5,6 +5,7 @@
 
 namespace ricci::core::cpu {
 
+/// `source` may be strided, and is not of halves. `output` is dense.
 void scan_lines(ArrayAlgebra& algebra, ThreadPool& pool, const Scan& how, const Array& source,
                 const Array& output, const std::stop_token& stop);
 

@@ -113,6 +113,7 @@ class LineSorter {
       });
       if (altered) {
         restore(start);
+        throw_if_stopped(stop_);
       }
     }
   }
@@ -211,6 +212,7 @@ class LineSorter {
   }
 
   /// Writes the line's own zeros and NaNs, in their order, over those that came back from keys.
+  /// It returns early if stopped.
   void restore([[maybe_unused]] std::int64_t start) const {
     if constexpr (!gives_positions && requires { Coding::nan; }) {
       const Key zero = coding_.key(0);

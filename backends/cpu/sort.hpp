@@ -5,6 +5,7 @@
 
 namespace ricci::core::cpu {
 
+/// `source` may be strided, and is real but not of halves. `output` is dense.
 void sort_lines(ArrayAlgebra& algebra, ThreadPool& pool, const Sort& how, const Array& source,
                 const Array& output, const std::stop_token& stop);
 

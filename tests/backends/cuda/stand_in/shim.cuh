@@ -12,6 +12,8 @@
 #define threadIdx (shim::Index{shim::block->thread_index()})
 #define blockIdx (shim::Index{shim::block->block_index()})
 #define memcpy __builtin_memcpy
+#define frexp __builtin_frexp
+#define ldexp __builtin_ldexp
 
 // From the linker. Between them lie the statics without a value: shared memory, and `block`.
 extern "C" __attribute__((visibility("hidden"))) char __bss_start[], _end[];
