@@ -9,115 +9,170 @@
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/complex.hpp"
+#include "eval/tensor/gathering.hpp"
 #include "eval/tensor/ownership.hpp"
-#include "eval/tensor/selection.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
 
 namespace ricci::core {
 namespace {
 
-NodePtr read(const NodePtr& tensor, const Selection& selection) {
+NodePtr read_view(const NodePtr& tensor, const Selection& selection) {
   if (selection.view_shape.empty() && tensor->finished() && tensor->value().storage->on_host()) {
     // An element is copied at once, so that it does not keep its tensor from being updated in place.
     const Array element = tensor->value().with_layout(tensor->value().layout.viewed(selection.view, {}));
     return make_constant(Scalar::read(element.dtype, element.data()), {}, tensor->device());
   }
-  NodePtr viewed = make_view(tensor, selection.view, selection.view_shape);
-  if (selection.indices.empty()) {
-    return viewed;
-  }
-  return make_permute(make_gather(viewed, selection.indices), selection.result_axes());
+  return make_view(tensor, selection.view, selection.view_shape);
 }
 
-/// `value` as the selected elements, laid out as a Gather would give them.
-NodePtr fit(const NodePtr& value, const Selection& selection) {
-  const Shape gathered = selection.gathered_shape();
-  const Shape axes = selection.result_axes();
-  Shape shape(axes.size());
-  Shape inverse(axes.size());
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    shape[axis] = gathered[axes[axis]];
-    inverse[axes[axis]] = static_cast<std::int64_t>(axis);
-  }
-  Shape trimmed = value->shape();
-  while (trimmed.size() > shape.size() && trimmed.front() == 1) {
-    trimmed.erase(trimmed.begin());
-  }
-  if (broadcast_shapes(trimmed, shape) != shape) {
-    fail(ErrorKind::shape, "cannot assign a value of shape {} to a part of shape {}",
-         to_string(value->shape()), to_string(shape));
-  }
-  return make_permute(make_broadcast(make_reshape(value, trimmed), shape), inverse);
-}
-
-/// Everything that can fail or be stopped comes before the first element is written.
-void write(Context& context, NodePtr& target, const Selection& selection, const NodePtr& value) {
-  require_same_device(target->device(), value->device());
-  const std::int64_t count = fit(value, selection)->size();
-  if (count == 0) {
-    return;
-  }
-  expect_pass(context, static_cast<double>(count));
+/// Finishes a value that is about to be written to the target, apart from the target's elements.
+void set_aside(Context& context, const NodePtr& value, const NodePtr& target) {
   if (value->constant() == nullptr) {
     force(context, std::array{target, value});
     detach_from(context, value, *target->value().storage);
   }
-  const NodePtr fitted = fit(value, selection);
-  ArrayAlgebra& algebra = context.environment().algebra(target->device());
-  const auto destination = [&] {
-    const Array& owned = take_ownership(context, target);
-    return owned.with_layout(owned.layout.viewed(selection.view, selection.view_shape));
-  };
-  if (!selection.indices.empty()) {
-    std::vector<Array> indices;
-    for (const NodePtr& index : selection.indices) {
-      indices.push_back(algebra.dense(force(context, index), context.stop()));
-    }
-    const Array values = algebra.dense(force(context, fitted), context.stop());
-    algebra.scatter({}, destination(), indices, values, {});
-  } else if (const Scalar* constant = fitted->constant()) {
-    algebra.fill(*constant, destination(), {});
-  } else {
-    const Array& values = force(context, fitted);
-    algebra.copy_into(values, destination(), {});
-  }
 }
 
-/// Replaces `target[a][b]…` by `make_value(the selection)`.
-template <class MakeValue>
-void change(Context& context, NodePtr& target, std::span<const Value> subscripts,
-            const MakeValue& make_value) {
-  Selection selection = select(context, target->shape(), target->device(), subscripts.front());
+Array part_to_write(Context& context, NodePtr& target, const View& view, const Shape& shape) {
+  const Array& owned = take_ownership(context, target);
+  return owned.with_layout(owned.layout.viewed(view, shape));
+}
+
+// In both writes, everything that can fail or be stopped comes before the first element is written.
+
+void write_view(Context& context, NodePtr& target, const Selection& selection, const NodePtr& value) {
+  require_same_device(target->device(), value->device());
+  const std::int64_t count = fit_to_part(value, selection.view_shape)->size();
+  if (count == 0) {
+    return;
+  }
+  expect_pass(context, static_cast<double>(count));
+  set_aside(context, value, target);
+  ArrayAlgebra& algebra = context.environment().algebra(target->device());
+  if (const Scalar* constant = value->constant()) {
+    algebra.fill(*constant, part_to_write(context, target, selection.view, selection.view_shape), {});
+    return;
+  }
+  const Array values = force(context, fit_to_part(value, selection.view_shape));
+  algebra.copy_into(values, part_to_write(context, target, selection.view, selection.view_shape), {});
+}
+
+void write_picks(Context& context, NodePtr& target, const Gathering& gathering, const NodePtr& value) {
+  require_same_device(target->device(), value->device());
+  const std::int64_t count = gathering.spread(value)->size();
+  if (count == 0) {
+    return;
+  }
+  expect_pass(context, static_cast<double>(count));
+  force(context, gathering.indices);
+  set_aside(context, value, target);
+  const Array values = force(context, stored_compactly(context, gathering.spread(value)));
+  const Array part = part_to_write(context, target, gathering.view, gathering.view_shape);
+  std::vector<Array> indices;
+  for (const NodePtr& index : gathering.indices) {
+    indices.push_back(index->value());
+  }
+  context.environment().algebra(target->device()).scatter({}, part, indices, values, {});
+}
+
+/// The selection's mask, shaped to broadcast against its view, if a write of `operand` needs no list of
+/// indices: the operand is the same for every true, and passing over the falses costs little. Else null.
+NodePtr blending_condition(const Selection& selection, const Value& operand) {
+  constexpr std::int64_t most_under_each_bool = 16;
+  const Pick& pick = selection.picks.front();
+  if (selection.picks.size() > 1 || !pick.is_mask() ||
+      element_count(selection.view_shape) / most_under_each_bool > pick.array->size()) {
+    return nullptr;
+  }
+  const Shape after(selection.view_shape.begin() + pick.end_axis(), selection.view_shape.end());
+  const auto* tensor = operand.get_if<NodePtr>();
+  if (tensor != nullptr ? broadcast_shapes((*tensor)->shape(), after) != after : !operand.is_number()) {
+    return nullptr;
+  }
+  Shape shape = pick.array->shape();
+  shape.resize(shape.size() + after.size(), 1);
+  return make_reshape(pick.array, shape);
+}
+
+/// What `target[a][b]…` selects.
+Selection select_through(Context& context, const GraphNode& target, std::span<const Value> subscripts) {
+  Selection selection = select(context, target.shape(), target.device(), subscripts.front());
   for (const Value& subscript : subscripts.subspan(1)) {
-    if (!selection.indices.empty()) {
+    if (!selection.picks.empty()) {
       fail(ErrorKind::type,
            "cannot assign through the copy that an index array makes: write x[i, j], not x[i][j]");
     }
-    Selection inner = select(context, selection.view_shape, target->device(), subscript);
+    Selection inner = select(context, selection.view_shape, target.device(), subscript);
     inner.view = compose(selection.view, inner.view);
     selection = std::move(inner);
   }
-  const NodePtr value = make_value(selection);
-  write(context, target, selection, value);
+  return selection;
+}
+
+/// Replaces the selected elements by `make_value(read)`, where `read()` gives them. It works element by element
+/// on those and on `operand`.
+template <class MakeValue>
+void change(Context& context, NodePtr& target, const Selection& selection, const Value& operand,
+            const MakeValue& make_value) {
+  const auto part = [&] { return read_view(target, selection); };
+  if (selection.picks.empty()) {
+    const NodePtr value = make_value(part);
+    write_view(context, target, selection, value);
+  } else if (const NodePtr condition = blending_condition(selection, operand)) {
+    NodePtr blended = compute(context, Op::where, {condition, make_value(part), part()});
+    if (part() == target) {
+      bound_pending(context, blended);
+      context.readers().note(blended);
+      target = std::move(blended);
+    } else {
+      force(context, condition);  // Deferred, it may share the target's elements.
+      write_view(context, target, selection, blended);
+    }
+  } else {
+    const Gathering gathering = gathering_of(context, *target, selection, MaskAxes::keep);
+    const NodePtr value = make_value([&] { return gathering.read(target); });
+    write_picks(context, target, gathering, value);
+  }
 }
 
 }  // namespace
 
 NodePtr index_tensor(Context& context, const NodePtr& tensor, const Value& subscript) {
-  return read(tensor, select(context, tensor->shape(), tensor->device(), subscript));
+  const Selection selection = select(context, tensor->shape(), tensor->device(), subscript);
+  return selection.picks.empty() ? read_view(tensor, selection)
+                                 : gathering_of(context, *tensor, selection, MaskAxes::merge).read(tensor);
 }
 
 void assign_tensor(Context& context, NodePtr& target, std::span<const Value> subscripts, const Value& value) {
-  change(context, target, subscripts,
-         [&](const Selection&) { return to_tensor(context, value, target->dtype(), target->device()); });
+  const Selection selection = select_through(context, *target, subscripts);
+  const Value converted = to_tensor(context, value, target->dtype(), target->device());
+  change(context, target, selection, converted, [&](const auto& /*read*/) { return converted.as<NodePtr>(); });
 }
 
 void update_tensor(Context& context, Operator op, NodePtr& target, std::span<const Value> subscripts,
                    const Value& operand) {
-  change(context, target, subscripts, [&](const Selection& selection) {
-    return make_cast(updated_value(context, op, read(target, selection), operand), target->dtype());
+  change(context, target, select_through(context, *target, subscripts), operand, [&](const auto& read) {
+    return make_cast(updated_value(context, op, read(), operand), target->dtype());
   });
+}
+
+NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& subscript, const NodePtr& values) {
+  const auto combined = [&](const NodePtr& target, std::span<const NodePtr> indices, const NodePtr& spread) {
+    return make_reshape(make_scatter(context, {op}, target, indices, spread), tensor->shape());
+  };
+  const Selection selection = select(context, tensor->shape(), tensor->device(), subscript);
+  const NodePtr positions = make_reshape(make_count(tensor->size(), tensor->device()), tensor->shape());
+  NodePtr picked = read_view(positions, selection);
+  if (!selection.picks.empty()) {
+    const Gathering gathering = gathering_of(context, *positions, selection, MaskAxes::merge);
+    if (make_view(tensor, gathering.view, gathering.view_shape) == tensor) {
+      return combined(gathering.source(tensor), gathering.indices, gathering.spread(values));
+    }
+    picked = gathering.read(positions);
+  }
+  // A Scatter indexes only first axes, so any other part is found by the positions of its elements.
+  return combined(make_reshape(tensor, {tensor->size()}), {&picked, 1}, fit_to_part(values, picked->shape()));
 }
 
 std::optional<Value> tensor_attribute(Context& context, const NodePtr& tensor, std::string_view name) {

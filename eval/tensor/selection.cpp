@@ -1,7 +1,7 @@
 #include "eval/tensor/selection.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
@@ -13,9 +13,21 @@
 namespace ricci::core {
 namespace {
 
-bool is_array_index(const Value& index) {
+bool stands_for_tensor(const Value& index) {
+  return index.is<TuplePtr>() || index.is<RangePtr>() || index.is<bool>();
+}
+
+/// As in NumPy, an empty vector picks nothing from any axis, whatever its dtype.
+bool is_mask(const Value& index) {
   const auto* tensor = index.get_if<NodePtr>();
-  return tensor != nullptr ? (*tensor)->rank() > 0 : index.is<TuplePtr>() || index.is<RangePtr>();
+  return tensor != nullptr && (*tensor)->dtype() == DType::bool_ && (*tensor)->shape() != Shape{0};
+}
+
+std::size_t axes_taken_by(const Value& index) {
+  if (is_mask(index)) {
+    return index.as<NodePtr>()->rank();
+  }
+  return index.is<None>() || index.is<Ellipsis>() ? 0 : 1;
 }
 
 class Selector {
@@ -26,22 +38,20 @@ class Selector {
   }
 
   Selection select(std::span<const Value> subscript) {
-    const auto ellipses = static_cast<std::size_t>(std::ranges::count_if(subscript, &Value::is<Ellipsis>));
-    const std::size_t consumed =
-        subscript.size() - ellipses - std::ranges::count_if(subscript, &Value::is<None>);
-    if (ellipses > 1) {
+    if (std::ranges::count_if(subscript, &Value::is<Ellipsis>) > 1) {
       fail(ErrorKind::shape, "an index may hold only one ellipsis");
     }
-    if (consumed > shape_.size()) {
-      fail(ErrorKind::shape, "too many indices: {} for a tensor of shape {}", consumed, to_string(shape_));
+    std::size_t taken = 0;
+    for (const Value& index : subscript) {
+      taken += axes_taken_by(index);
+    }
+    if (taken > shape_.size()) {
+      fail(ErrorKind::shape, "too many indices: {} for a tensor of shape {}", taken, to_string(shape_));
     }
     for (const Value& index : subscript) {
-      add(index, shape_.size() - consumed);
+      add(index, shape_.size() - taken);
     }
     add_whole_axes(shape_.size() - axis_);
-    if (!selection_.indices.empty()) {
-      align_arrays();
-    }
     return std::move(selection_);
   }
 
@@ -62,10 +72,12 @@ class Selector {
       add_axis({}, 1);
     } else if (index.is<Ellipsis>()) {
       add_whole_axes(unindexed);
-    } else if (is_array_index(index)) {
-      add_array(to_tensor(context_, index, std::nullopt, device_));
+    } else if (is_mask(index)) {
+      add_mask(index.as<NodePtr>());
+    } else if (index.is<NodePtr>() && index.as<NodePtr>()->rank() > 0) {
+      add_array(index.as<NodePtr>());
     } else {
-      add_integer(index);
+      add_integer(to_integer(context_, index, "an index"));
     }
   }
 
@@ -80,60 +92,65 @@ class Selector {
     }
   }
 
-  void check_bounds(std::int64_t index) const {
-    if (index < -shape_[axis_] || index >= shape_[axis_]) {
+  template <class Integer>
+  void check_bounds(Integer index) const {
+    if (std::cmp_less(index, -shape_[axis_]) || std::cmp_greater_equal(index, shape_[axis_])) {
       fail(ErrorKind::value, "index {} is out of range for axis {} of size {}", index, axis_, shape_[axis_]);
     }
   }
 
-  [[noreturn]] static void refuse_mask() {
-    fail(ErrorKind::type, "this version cannot index with bools: use where(mask, a, b)");
-  }
-
-  void add_integer(const Value& value) {
-    if (value.is<bool>() || (value.is<NodePtr>() && value.as<NodePtr>()->dtype() == DType::bool_)) {
-      refuse_mask();
-    }
-    const std::int64_t index = to_integer(context_, value, "an index");
+  void add_integer(std::int64_t index) {
     check_bounds(index);
     selection_.view.starts[axis_] = index < 0 ? index + shape_[axis_] : index;
     ++axis_;
   }
 
-  /// An index out of range belongs to this statement, so the extremes are found now.
+  /// A single bool is the mask of a new axis.
+  void add_mask(const NodePtr& mask) {
+    require_same_device(device_, mask->device());
+    if (mask->rank() == 0) {
+      selection_.picks.push_back({selection_.view_shape.size(), make_reshape(mask, {1})});
+      add_axis({}, 1);
+      return;
+    }
+    const Shape masked(shape_.begin() + axis_, shape_.begin() + axis_ + mask->rank());
+    if (mask->shape() != masked) {
+      fail(ErrorKind::shape, "a mask of shape {} does not fit a tensor of shape {} at axis {}, which needs {}",
+           to_string(mask->shape()), to_string(shape_), axis_, to_string(masked));
+    }
+    selection_.picks.push_back({selection_.view_shape.size(), mask});
+    add_whole_axes(mask->rank());
+  }
+
   void add_array(const NodePtr& array) {
     require_same_device(device_, array->device());
     if (array->size() != 0) {
-      if (array->dtype() == DType::bool_) {
-        refuse_mask();
-      }
       if (!is_integer(array->dtype())) {
-        fail(ErrorKind::type, "an index array must hold integers, not {}", info(array->dtype()).name);
+        fail(ErrorKind::type, "an index array must hold integers or bools, not {}", info(array->dtype()).name);
       }
-      const std::array found{array, reduce(Op::minimum, array, all_axes(array->rank())),
-                             reduce(Op::maximum, array, all_axes(array->rank()))};
-      force(context_, found);
-      check_bounds(item(context_, found[1]).as<std::int64_t>());
-      check_bounds(item(context_, found[2]).as<std::int64_t>());
+      check_all_bounds(array);
     }
-    selection_.indices.push_back(make_cast(array, DType::int64));
-    array_axes_.push_back(static_cast<std::int64_t>(axis_++));
+    selection_.picks.push_back({selection_.view_shape.size(), make_cast(array, DType::int64)});
+    add_whole_axes(1);
   }
 
-  void align_arrays() {
-    Shape common;
-    for (const NodePtr& array : selection_.indices) {
-      std::optional<Shape> both = broadcast_shapes(common, array->shape());
-      if (!both) {
-        fail(ErrorKind::shape, "index arrays of shapes {} and {} do not broadcast together",
-             to_string(common), to_string(array->shape()));
-      }
-      common = std::move(*both);
+  /// An index out of range belongs to this statement, so it is looked for now. One pass finds both kinds,
+  /// since `~i` is how far a negative index is from the end.
+  void check_all_bounds(const NodePtr& array) const {
+    const auto extreme = [&](Op op, const NodePtr& of) {
+      const NodePtr found = reduce(op, of, all_axes(of->rank()));
+      // Deferred indices are stored on the way, since they are needed again.
+      force(context_, std::array{array->operands().empty() ? found : array, found});
+      return Scalar::read(found->dtype(), to_host(context_, found).data());
+    };
+    if (info(array->dtype()).kind == DTypeKind::unsigned_integer) {
+      check_bounds(extreme(Op::maximum, array).as<std::uint64_t>());
+      return;
     }
-    for (std::size_t index = array_axes_.size(); index-- > 0;) {
-      selection_.indices[index] = make_broadcast(selection_.indices[index], common);
-      selection_.view.axes.insert(selection_.view.axes.begin(), {static_cast<int>(array_axes_[index]), 1});
-      selection_.view_shape.insert(selection_.view_shape.begin(), shape_[array_axes_[index]]);
+    const NodePtr distance = make_map(Op::maximum, {array, make_map(Op::invert, {array})});
+    if (extreme(Op::maximum, distance).as<std::int64_t>() >= shape_[axis_]) {
+      check_bounds(extreme(Op::minimum, array).as<std::int64_t>());
+      check_bounds(extreme(Op::maximum, array).as<std::int64_t>());
     }
   }
 
@@ -141,7 +158,6 @@ class Selector {
   const Shape& shape_;
   Device device_;
   Selection selection_;
-  Shape array_axes_;
   std::size_t axis_ = 0;
   std::size_t picking_runs_ = 0;
   bool previous_picked_ = false;
@@ -149,25 +165,20 @@ class Selector {
 
 }  // namespace
 
-Shape Selection::gathered_shape() const {
-  Shape shape = indices.empty() ? Shape() : indices.front()->shape();
-  shape.insert(shape.end(), view_shape.begin() + indices.size(), view_shape.end());
-  return shape;
-}
-
-Shape Selection::result_axes() const {
-  Shape axes(index_rank() + view_shape.size() - indices.size());
-  std::iota(axes.begin(), axes.end(), 0);
-  if (!indices.empty()) {
-    std::rotate(axes.begin(), axes.begin() + index_rank(), axes.begin() + index_rank() + axes_before);
-  }
-  return axes;
-}
-
 Selection select(Context& context, const Shape& shape, Device device, const Value& subscript) {
   const auto* several = subscript.get_if<TuplePtr>();
-  return Selector(context, shape, device)
-      .select(several != nullptr ? (*several)->items() : std::span(&subscript, 1));
+  const std::span<const Value> indices = several != nullptr ? (*several)->items() : std::span(&subscript, 1);
+  if (std::ranges::none_of(indices, stands_for_tensor)) {
+    return Selector(context, shape, device).select(indices);
+  }
+  if (indices.size() > 2 * max_rank + 1) {
+    fail(ErrorKind::shape, "too many indices: {} for a tensor of shape {}", indices.size(), to_string(shape));
+  }
+  std::vector<Value> converted;
+  for (const Value& index : indices) {
+    converted.push_back(stands_for_tensor(index) ? to_tensor(context, index, std::nullopt, device) : index);
+  }
+  return Selector(context, shape, device).select(converted);
 }
 
 }  // namespace ricci::core

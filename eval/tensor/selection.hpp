@@ -8,20 +8,23 @@
 
 namespace ricci::core {
 
-/// What a subscript picks from a tensor: a view, and then integer arrays along the view's first axes.
+/// An array in a subscript: int64 indices that are within their axis, or a mask with the shape of its axes.
+struct Pick {
+  std::size_t axis = 0;  ///< Of the Selection's view; a mask's first.
+  NodePtr array;
+
+  [[nodiscard]] bool is_mask() const { return array->dtype() == DType::bool_; }
+  [[nodiscard]] std::size_t end_axis() const { return axis + (is_mask() ? array->rank() : 1); }
+};
+
+/// What a subscript picks from a tensor: a view, and then arrays along axes that the view keeps whole.
 struct Selection {
   View view;
   Shape view_shape;
-  std::vector<NodePtr> indices;  ///< Of one shape, and checked against their axes.
+  std::vector<Pick> picks;
 
-  /// How many of the view's other axes come before the indices' in NumPy's result.
+  /// How many of the view's axes come before the picks' in NumPy's result.
   std::size_t axes_before = 0;
-
-  [[nodiscard]] std::size_t index_rank() const { return indices.empty() ? 0 : indices.front()->rank(); }
-
-  /// For each axis of NumPy's result, which axis of the Gather it is.
-  [[nodiscard]] Shape result_axes() const;
-  [[nodiscard]] Shape gathered_shape() const;
 };
 
 Selection select(Context& context, const Shape& shape, Device device, const Value& subscript);
