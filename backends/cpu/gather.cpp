@@ -148,7 +148,8 @@ class Picks {
     const auto add_to_buffer = [&](const auto& offset_of) {
       const Batch before = batch;
       for (std::int64_t number = 0; number < count; ++number) {
-        const std::int64_t earlier = before.indices != nullptr ? before.indexed_run(number) - before.indexed : 0;
+        const std::int64_t earlier =
+            before.indices != nullptr ? before.indexed_run(number) - before.indexed : 0;
         buffer[number] = earlier + offset_of(number);
       }
       batch.indices = buffer;
@@ -167,7 +168,8 @@ class Picks {
         batch.extent = extent;
         batch.indexed_stride = stride;
       } else {
-        add_to_buffer([=](std::int64_t number) { return from_start(first[number * spacing], extent) * stride; });
+        add_to_buffer(
+            [=](std::int64_t number) { return from_start(first[number * spacing], extent) * stride; });
       }
     }
     if (const std::int64_t stride = indexed_stride(inner); stride != 0 || batch.indices == nullptr) {
@@ -224,24 +226,24 @@ Mover each_row(Visit visit) {
 
 Mover reader(DType dtype, bool rows) {
   if (rows) {
-    return each_row([size = info(dtype).size](const std::byte* source, std::byte* output, std::size_t length) {
-      std::memcpy(output, source, length * size);
-    });
+    return each_row(
+        [size = info(dtype).size](const std::byte* source, std::byte* output, std::size_t length) {
+          std::memcpy(output, source, length * size);
+        });
   }
-  return visit_size(dtype, []<class T>(T) {
-    return each_element<T>([](const T& source, T& output) { output = source; });
-  });
+  return visit_size(
+      dtype, []<class T>(T) { return each_element<T>([](const T& source, T& output) { output = source; }); });
 }
 
 Mover writer(DType dtype, bool rows) {
   if (rows) {
-    return each_row([size = info(dtype).size](std::byte* target, const std::byte* values, std::size_t length) {
-      std::memcpy(target, values, length * size);
-    });
+    return each_row(
+        [size = info(dtype).size](std::byte* target, const std::byte* values, std::size_t length) {
+          std::memcpy(target, values, length * size);
+        });
   }
-  return visit_size(dtype, []<class T>(T) {
-    return each_element<T>([](T& target, const T& value) { target = value; });
-  });
+  return visit_size(
+      dtype, []<class T>(T) { return each_element<T>([](T& target, const T& value) { target = value; }); });
 }
 
 template <class T>
@@ -292,9 +294,9 @@ void scatter_blocks(ArrayAlgebra& /*algebra*/, ThreadPool& pool, const Scatter& 
   const Mover move = how.combine ? combiner(*how.combine, target.dtype, picks.has_rows())
                                  : writer(target.dtype, picks.has_rows());
   const std::int64_t runs = picks.runs();
-  pool.for_ranges(picks.pieces(), runs * picks.piece_length(), stop, [&](std::int64_t begin, std::int64_t end) {
-    picks.for_batches(begin * runs, end * runs, stop, move);
-  });
+  pool.for_ranges(
+      picks.pieces(), runs * picks.piece_length(), stop,
+      [&](std::int64_t begin, std::int64_t end) { picks.for_batches(begin * runs, end * runs, stop, move); });
 }
 
 }  // namespace ricci::core::cpu

@@ -3,6 +3,7 @@
 #include "eval/access.hpp"
 #include "eval/builtins/parameters.hpp"
 #include "eval/containers.hpp"
+#include "eval/convert.hpp"
 #include "eval/tensor/indexing.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
@@ -129,6 +130,20 @@ Value broadcast_to(Context& context, const Arguments& arguments) {
   return make_broadcast(to_tensor(context, arguments[0]), to_integers(context, arguments[1], "an extent"));
 }
 
+/// Promotion starts from the highest dtype, as NumPy's does: int8 and uint8 both fit in float16, though what
+/// they promote to does not.
+DType joined_dtype(const std::vector<NodePtr>& parts, std::optional<DType> wanted) {
+  DType common = (*std::ranges::max_element(parts, {}, &GraphNode::dtype))->dtype();
+  for (const NodePtr& part : parts) {
+    if (wanted && !casts_within_kind(part->dtype(), *wanted)) {
+      fail(ErrorKind::type, "cannot join a tensor of {} into one of {}: cast it with astype",
+           info(part->dtype()).name, info(*wanted).name);
+    }
+    common = promote(common, part->dtype());
+  }
+  return wanted.value_or(common);
+}
+
 Value join(Context& context, const Arguments& arguments) {
   const std::vector<Value> items = items_of(context, arguments[0]);
   if (items.empty()) {
@@ -139,7 +154,6 @@ Value join(Context& context, const Arguments& arguments) {
   const std::size_t axis = to_axis(context, arguments[1], first->rank());
   const Shape across = drop_axes(first->shape(), AxisSet().set(axis));
   std::vector<NodePtr> parts;
-  DType dtype = first->dtype();
   for (const Value& item : items) {
     context.poll();
     const NodePtr& part = parts.emplace_back(to_tensor(context, item, {}, device));
@@ -147,8 +161,8 @@ Value join(Context& context, const Arguments& arguments) {
       fail(ErrorKind::shape, "cannot join shapes {} and {} along axis {}", to_string(first->shape()),
            to_string(part->shape()), axis);
     }
-    dtype = promote(dtype, part->dtype());
   }
+  const DType dtype = joined_dtype(parts, optional_dtype(arguments[2]));
   for (NodePtr& part : parts) {
     part = make_cast(part, dtype);
   }
@@ -167,20 +181,36 @@ Value axes_of(Context& context, const Arguments& arguments) {
   return make_tuple(context.budget(), std::move(numbers));
 }
 
+Value several(Context& context, const Arguments& arguments) {
+  const Shape integers = to_integers(context, arguments[0], to_text(arguments[1], "what"));
+  return make_tuple(context.budget(), {integers.begin(), integers.end()});
+}
+
 constexpr auto builtins = std::to_array<Builtin>({
-    {"reshape", "x, shape", "The same elements under another shape, in which one extent may be -1.", reshape},
+    {"reshape", "x, shape", "The same elements under another shape, in which one extent may be -1.", reshape,
+     "reshape([1, 2, 3, 4], (2, -1))  # [[1, 2], [3, 4]]"},
     {"_reshape", "x, *shape", "The method.", reshape_method},
-    {"_join", "arrays, axis", "The tensors end to end, in their common dtype.", join},
+    {"_join", "arrays, axis, dtype=None", "The tensors end to end, in that dtype or else their common one.",
+     join},
     {"_axes", "x, axis", "The axes of x that an argument names, counted from 0 and in order.", axes_of},
-    {"ravel", "x", "The elements as a vector, in C order.", ravel},
-    {"flatten", "x", "The elements as a vector, in C order.", ravel},
-    {"transpose", "x, axes=None", "x with its axes in that order, or else reversed.", transpose},
+    {"_several", "integers, what", "An integer, or a tuple or vector of them, as a tuple of plain ones.",
+     several},
+    {"ravel", "x", "The elements as a vector, in C order.", ravel, "ravel([[1, 2], [3, 4]])  # [1, 2, 3, 4]"},
+    {"flatten", "x", "The elements as a vector, in C order.", ravel,
+     "flatten([[1, 2], [3, 4]].T)  # [1, 3, 2, 4]"},
+    {"transpose", "x, axes=None", "x with its axes in that order, or else reversed.", transpose,
+     "transpose([[1, 2], [3, 4]])  # [[1, 3], [2, 4]]"},
     {"_transpose", "x, *axes", "The method.", transpose_method},
-    {"swapaxes", "x, axis1, axis2", "x with two axes exchanged.", swapaxes},
-    {"moveaxis", "x, source, destination", "x with axes moved to new positions.", moveaxis},
-    {"squeeze", "x, axis=None", "x without those axes of size 1, or without all such.", squeeze},
-    {"expand_dims", "x, axis", "x with new axes of size 1 at those positions.", expand_dims},
-    {"broadcast_to", "x, shape", "x repeated to fill the shape, by the rules of broadcasting.", broadcast_to},
+    {"swapaxes", "x, axis1, axis2", "x with two axes exchanged.", swapaxes,
+     "swapaxes([[1, 2]], 0, 1)  # [[1], [2]]"},
+    {"moveaxis", "x, source, destination", "x with axes moved to new positions.", moveaxis,
+     "moveaxis(zeros((2, 3, 4)), 0, -1).shape  # (3, 4, 2)"},
+    {"squeeze", "x, axis=None", "x without those axes of size 1, or without all such.", squeeze,
+     "squeeze([[1], [2]])  # [1, 2]"},
+    {"expand_dims", "x, axis", "x with new axes of size 1 at those positions.", expand_dims,
+     "expand_dims([1, 2], 1)  # [[1], [2]]"},
+    {"broadcast_to", "x, shape", "x repeated to fill the shape, by the rules of broadcasting.", broadcast_to,
+     "broadcast_to([1, 2], (2, 2))  # [[1, 2], [1, 2]]"},
 });
 
 }  // namespace

@@ -105,7 +105,9 @@ class Arranger {
     }
     const std::size_t after = selection_.picks.back().end_axis();
     const std::int64_t block = element_count({layout_.shape.begin() + after, layout_.shape.end()});
-    const auto is_outer = [&](std::int64_t stride) { return std::abs(stride) > std::abs(layout_.strides[before]); };
+    const auto is_outer = [&](std::int64_t stride) {
+      return std::abs(stride) > std::abs(layout_.strides[before]);
+    };
     return (picks >= least_per_row || block >= least_per_row) &&
            std::any_of(layout_.strides.begin(), layout_.strides.begin() + before, is_outer);
   }
@@ -116,7 +118,8 @@ class Arranger {
       const std::int64_t extent = layout_.shape[axis];
       Shape column(common.size() + 1, 1);
       column.front() = extent;
-      gathering_.indices.insert(gathering_.indices.begin(), make_reshape(make_count(extent, device_), column));
+      gathering_.indices.insert(gathering_.indices.begin(),
+                                make_reshape(make_count(extent, device_), column));
       gathering_.source_shape.insert(gathering_.source_shape.begin(), extent);
       order_.insert(order_.begin(), axis);
       common.insert(common.begin(), extent);
@@ -154,7 +157,8 @@ NodePtr Gathering::spread(const NodePtr& value) const {
   return make_permute(fit_to_part(value, shape), inverse);
 }
 
-Gathering gathering_of(Context& context, const GraphNode& tensor, const Selection& selection, MaskAxes mask_axes) {
+Gathering gathering_of(Context& context, const GraphNode& tensor, const Selection& selection,
+                       MaskAxes mask_axes) {
   return Arranger(context, tensor, selection).arrange(mask_axes);
 }
 
@@ -164,8 +168,8 @@ NodePtr fit_to_part(const NodePtr& value, const Shape& shape) {
     trimmed.erase(trimmed.begin());
   }
   if (broadcast_shapes(trimmed, shape) != shape) {
-    fail(ErrorKind::shape, "cannot assign a value of shape {} to a part of shape {}", to_string(value->shape()),
-         to_string(shape));
+    fail(ErrorKind::shape, "cannot assign a value of shape {} to a part of shape {}",
+         to_string(value->shape()), to_string(shape));
   }
   return make_broadcast(make_reshape(value, trimmed), shape);
 }
@@ -181,17 +185,19 @@ NodePtr stored_compactly(Context& context, const NodePtr& tensor) {
     corner.axes.push_back({static_cast<int>(axis), 1});
     distinct.push_back(count != nullptr && count->steps[axis] != 0 ? tensor->shape()[axis] : 1);
   }
-  const NodePtr stored = make_view(tensor, std::move(corner), std::move(distinct));
+  const NodePtr stored = make_view(tensor, corner, distinct);
   return make_broadcast(make_data(force(context, stored), tensor->device()), tensor->shape());
 }
 
-NodePtr make_scatter(Context& context, const Scatter& how, const NodePtr& target, std::span<const NodePtr> indices, const NodePtr& values) {
+NodePtr make_scatter(Context& context, const Scatter& how, const NodePtr& target,
+                     std::span<const NodePtr> indices, const NodePtr& values) {
   require_same_device(target->device(), values->device());
   if (values->size() == 0) {
     return target;
   }
   const DType dtype = how.combine ? widened(target->dtype()) : target->dtype();
-  Operands operands{stored_compactly(context, make_cast(target, dtype)), stored_compactly(context, make_cast(values, dtype))};
+  Operands operands{stored_compactly(context, make_cast(target, dtype)),
+                    stored_compactly(context, make_cast(values, dtype))};
   operands.insert(operands.end(), indices.begin(), indices.end());
   return make_cast(make_node(how, {dtype, target->shape()}, std::move(operands)), target->dtype());
 }

@@ -24,7 +24,8 @@ struct Gathering {
 /// Whether the axes under a mask may be reshaped into one, which saves working out an index for each.
 enum class MaskAxes : std::uint8_t { merge, keep };
 
-Gathering gathering_of(Context& context, const GraphNode& tensor, const Selection& selection, MaskAxes mask_axes);
+Gathering gathering_of(Context& context, const GraphNode& tensor, const Selection& selection,
+                       MaskAxes mask_axes);
 
 /// `value` broadcast to `shape` as an assignment does it, which also drops leading axes of extent 1.
 NodePtr fit_to_part(const NodePtr& value, const Shape& shape);
@@ -34,6 +35,7 @@ NodePtr fit_to_part(const NodePtr& value, const Shape& shape);
 NodePtr stored_compactly(Context& context, const NodePtr& tensor);
 
 /// The values have the target's dtype, and the shape of a Gather from it.
-NodePtr make_scatter(Context& context, const Scatter& how, const NodePtr& target, std::span<const NodePtr> indices, const NodePtr& values);
+NodePtr make_scatter(Context& context, const Scatter& how, const NodePtr& target,
+                     std::span<const NodePtr> indices, const NodePtr& values);
 
 }  // namespace ricci::core

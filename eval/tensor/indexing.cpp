@@ -110,8 +110,8 @@ Selection select_through(Context& context, const GraphNode& target, std::span<co
   return selection;
 }
 
-/// Replaces the selected elements by `make_value(read)`, where `read()` gives them. It works element by element
-/// on those and on `operand`.
+/// Replaces the selected elements by `make_value(read)`, where `read()` gives them. It works element by
+/// element on those and on `operand`.
 template <class MakeValue>
 void change(Context& context, NodePtr& target, const Selection& selection, const Value& operand,
             const MakeValue& make_value) {
@@ -147,7 +147,8 @@ NodePtr index_tensor(Context& context, const NodePtr& tensor, const Value& subsc
 void assign_tensor(Context& context, NodePtr& target, std::span<const Value> subscripts, const Value& value) {
   const Selection selection = select_through(context, *target, subscripts);
   const Value converted = to_tensor(context, value, target->dtype(), target->device());
-  change(context, target, selection, converted, [&](const auto& /*read*/) { return converted.as<NodePtr>(); });
+  change(context, target, selection, converted,
+         [&](const auto& /*read*/) { return converted.as<NodePtr>(); });
 }
 
 void update_tensor(Context& context, Operator op, NodePtr& target, std::span<const Value> subscripts,
@@ -157,7 +158,8 @@ void update_tensor(Context& context, Operator op, NodePtr& target, std::span<con
   });
 }
 
-NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& subscript, const NodePtr& values) {
+NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& subscript,
+                   const NodePtr& values) {
   const auto combined = [&](const NodePtr& target, std::span<const NodePtr> indices, const NodePtr& spread) {
     return make_reshape(make_scatter(context, {op}, target, indices, spread), tensor->shape());
   };

@@ -20,7 +20,8 @@ void update_tensor(Context& context, Operator op, NodePtr& target, std::span<con
 
 /// `tensor`, with each element of `tensor[subscript]` combined with its value by add, minimum or maximum, as
 /// often as it is picked. The values have the tensor's dtype.
-NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& subscript, const NodePtr& values);
+NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& subscript,
+                   const NodePtr& values);
 
 /// `shape`, `ndim`, `size`, `dtype`, `device`, `T`, `mT`, `real` or `imag`; nothing for any other name.
 std::optional<Value> tensor_attribute(Context& context, const NodePtr& tensor, std::string_view name);

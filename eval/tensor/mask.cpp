@@ -8,13 +8,15 @@
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/gathering.hpp"
+#include "eval/tensor/scan.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
 
 namespace ricci::core {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "a word's first bool is taken to be its lowest byte");
+static_assert(std::endian::native == std::endian::little,
+              "a word's first bool is taken to be its lowest byte");
 
 constexpr std::int64_t bools_in_word = 8;
 
@@ -29,10 +31,6 @@ NodePtr slice(const NodePtr& vector, std::int64_t start, std::int64_t size) {
   return make_view(vector, {{{0, 1}}, {start}}, {size});
 }
 
-NodePtr running_sums(const NodePtr& vector) {
-  return make_node(Scan{Op::add, 0}, vector->type(), {vector});
-}
-
 /// For each place in runs that lie end to end, the number of its run: how many of them have ended by then.
 NodePtr runs_of_places(Context& context, const NodePtr& ends) {
   const Device device = ends->device();
@@ -41,9 +39,10 @@ NodePtr runs_of_places(Context& context, const NodePtr& ends) {
   if (places == 0) {
     return no_positions(device);
   }
-  const NodePtr endings = make_scatter(context, {Op::add}, make_zeros({DType::int64, {places + 1}}, device), {&ends, 1},
+  const NodePtr endings =
+      make_scatter(context, {Op::add}, make_zeros({DType::int64, {places + 1}}, device), {&ends, 1},
                    make_constant(Scalar::of(std::int64_t{1}), ends->shape(), device));
-  return running_sums(slice(endings, 0, places));
+  return make_scan(Op::add, slice(endings, 0, places), 0);
 }
 
 /// The mask in C order and padded with false, read as int64.
@@ -60,11 +59,13 @@ NodePtr as_words(Context& context, const NodePtr& mask) {
 
 /// The mask is scanned a word at a time, so no index is ever stored for each of its elements.
 NodePtr deferred_true_positions(Context& context, const NodePtr& mask) {
-  const auto map = [&](Op op, const Value& left, const Value& right) { return compute(context, op, {left, right}); };
+  const auto map = [&](Op op, const Value& left, const Value& right) {
+    return compute(context, op, {left, right});
+  };
   const auto last_byte = [&](const NodePtr& words) { return map(Op::right_shift, words, std::int64_t{56}); };
 
   const NodePtr trues_so_far = map(Op::multiply, as_words(context, mask), every_byte);
-  const NodePtr ends = running_sums(last_byte(trues_so_far));
+  const NodePtr ends = make_scan(Op::add, last_byte(trues_so_far), 0);
   NodePtr word = runs_of_places(context, ends);
   if (word->size() == 0) {
     return word;
@@ -74,10 +75,12 @@ NodePtr deferred_true_positions(Context& context, const NodePtr& mask) {
   constexpr std::int64_t flag_bit = 4;
   const NodePtr starts = map(Op::subtract, ends, last_byte(trues_so_far));
   const NodePtr bias = map(Op::multiply, map(Op::subtract, std::int64_t{1} << flag_bit, starts), every_byte);
-  const NodePtr margins = map(Op::add, map(Op::multiply, make_count(word->size(), word->device()), every_byte),
+  const NodePtr margins =
+      map(Op::add, map(Op::multiply, make_count(word->size(), word->device()), every_byte),
           make_gather(map(Op::subtract, bias, trues_so_far), {&word, 1}));
   const NodePtr passed = map(Op::bitwise_and, map(Op::right_shift, margins, flag_bit), every_byte);
-  return map(Op::add, map(Op::multiply, word, bools_in_word), last_byte(map(Op::multiply, passed, every_byte)));
+  return map(Op::add, map(Op::multiply, word, bools_in_word),
+             last_byte(map(Op::multiply, passed, every_byte)));
 }
 
 }  // namespace
@@ -108,7 +111,7 @@ std::vector<NodePtr> nonzero(Context& context, const NodePtr& tensor) {
 }
 
 NodePtr repeated_positions(Context& context, const NodePtr& counts) {
-  return counts->size() == 0 ? counts : runs_of_places(context, running_sums(counts));
+  return counts->size() == 0 ? counts : runs_of_places(context, make_scan(Op::add, counts, 0));
 }
 
 }  // namespace ricci::core

@@ -115,7 +115,8 @@ class Selector {
     }
     const Shape masked(shape_.begin() + axis_, shape_.begin() + axis_ + mask->rank());
     if (mask->shape() != masked) {
-      fail(ErrorKind::shape, "a mask of shape {} does not fit a tensor of shape {} at axis {}, which needs {}",
+      fail(ErrorKind::shape,
+           "a mask of shape {} does not fit a tensor of shape {} at axis {}, which needs {}",
            to_string(mask->shape()), to_string(shape_), axis_, to_string(masked));
     }
     selection_.picks.push_back({selection_.view_shape.size(), mask});
@@ -126,7 +127,8 @@ class Selector {
     require_same_device(device_, array->device());
     if (array->size() != 0) {
       if (!is_integer(array->dtype())) {
-        fail(ErrorKind::type, "an index array must hold integers or bools, not {}", info(array->dtype()).name);
+        fail(ErrorKind::type, "an index array must hold integers or bools, not {}",
+             info(array->dtype()).name);
       }
       check_all_bounds(array);
     }
