@@ -3,10 +3,12 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "algebra/array_algebra.hpp"
 #include "algebra/loop_nest.hpp"
 #include "algebra/shared_library.hpp"
+#include "backends/cpu/scratch.hpp"
 
 namespace ricci::core::cpu {
 namespace {
@@ -102,15 +104,14 @@ class Product {
   void run(ThreadPool& pool, const std::stop_token& stop) const {
     const std::int64_t across = divide_up(n_, columns_);
     const std::int64_t blocks = divide_up(m_, rows_) * across;
-    const std::int64_t cost = rows_ * columns_ * depth_ / (std::min(m_, n_) == 1 ? 1 : 4) + call_cost;
-    pool.for_ranges(batches_ * blocks, cost, stop, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t job = begin; job < end; ++job) {
-        for (std::int64_t inner = 0; inner < k_; inner += depth_) {
-          if (stop.stop_requested()) {
-            return;
-          }
-          accumulate(job / blocks, job % blocks / across * rows_, job % across * columns_, inner);
-        }
+    if (batches_ * blocks == 1 && k_ >= 2 * shallowest_part && cost_of(k_) >= worthwhile_cost) {
+      run_in_parts(pool, stop);
+      return;
+    }
+    pool.for_ranges(batches_ * blocks, cost_of(k_), stop, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t job = begin; job < end && !stop.stop_requested(); ++job) {
+        const Block block{job / blocks, job % blocks / across * rows_, job % across * columns_};
+        multiply(block, 0, k_, output_.at(block.batch, block.row, block.column), stop);
       }
     });
   }
@@ -121,21 +122,60 @@ class Product {
   // About 7 ms between polls.
   static constexpr std::int64_t products_per_call = (std::int64_t{1} << 27) / (ComplexElement<T> ? 4 : 1);
   static constexpr std::int64_t call_cost = 1'000;
+  static constexpr std::int64_t most_parts = 16;
+  static constexpr std::int64_t shallowest_part = 1024;
+  static constexpr std::int64_t worthwhile_cost = 500'000;
 
-  void accumulate(std::int64_t batch, std::int64_t row, std::int64_t column, std::int64_t inner) const {
-    const auto m = static_cast<int>(std::min(rows_, m_ - row));
-    const auto n = static_cast<int>(std::min(columns_, n_ - column));
-    const auto k = static_cast<int>(std::min(depth_, k_ - inner));
-    const T* a = left_.at(batch, row, inner);
-    const T* b = right_.at(batch, inner, column);
-    T* c = output_.at(batch, row, column);
+  /// A block of the output, by its first element.
+  struct Block {
+    std::int64_t batch = 0;
+    std::int64_t row = 0;
+    std::int64_t column = 0;
+  };
+
+  /// Of one block, in additions.
+  [[nodiscard]] std::int64_t cost_of(std::int64_t depth) const {
+    return rows_ * columns_ * depth / (std::min(m_, n_) == 1 ? 1 : 4) + call_cost;
+  }
+
+  /// An output of one block, such as that of `x.T @ x` for a tall x, is shared out along the sum instead.
+  void run_in_parts(ThreadPool& pool, const std::stop_token& stop) const {
+    const std::int64_t depth = std::max(shallowest_part, divide_up(k_, most_parts));
+    const std::int64_t parts = divide_up(k_, depth);
+    const std::int64_t size = m_ * n_;
+    const Scratch partials(parts, size * sizeof(T));
+    const auto partial = [&](std::int64_t part) { return reinterpret_cast<T*>(partials[part]); };
+    pool.for_ranges(parts, cost_of(depth), stop, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t part = begin; part < end; ++part) {
+        multiply({}, part * depth, std::min(k_, (part + 1) * depth), partial(part), stop);
+      }
+    });
+    T* total = output_.at(0, 0, 0);
+    std::copy_n(partial(0), size, total);
+    for (std::int64_t part = 1; part < parts; ++part) {
+      std::transform(total, total + size, partial(part), total, std::plus());
+    }
+  }
+
+  /// Stores at `c` the block's sums over the inner indices from `begin` to `end`.
+  void multiply(const Block& block, std::int64_t begin, std::int64_t end, T* c,
+                const std::stop_token& stop) const {
+    for (std::int64_t inner = begin; inner < end && !stop.stop_requested(); inner += depth_) {
+      call_blas(block, inner, static_cast<int>(std::min(depth_, end - inner)), c, inner != begin);
+    }
+  }
+
+  void call_blas(const Block& block, std::int64_t inner, int k, T* c, bool adds) const {
+    const auto m = static_cast<int>(std::min(rows_, m_ - block.row));
+    const auto n = static_cast<int>(std::min(columns_, n_ - block.column));
+    const T* a = left_.at(block.batch, block.row, inner);
+    const T* b = right_.at(block.batch, inner, block.column);
     if (std::min(m_, n_) > 1) {
       blas_.gemm(CblasRowMajor, transpose_if(left_.transposed()), transpose_if(right_.transposed()), m, n, k,
-                 one_, a, left_.leading(), b, right_.leading(), Blas<T>::one_if(inner != 0), c,
-                 output_.leading());
+                 one_, a, left_.leading(), b, right_.leading(), Blas<T>::one_if(adds), c, output_.leading());
       return;
     }
-    if (inner == 0) {
+    if (!adds) {
       std::fill_n(c, m * n, T{});  // Some builds of gemv scale by a zero beta, which would keep stray NaNs.
     }
     if (n_ == 1) {
