@@ -73,10 +73,10 @@ std::string describe_contraction(const Contraction& contraction) {
   }
   const Network& network = contraction.network();
   std::string text =
-      fmt::format("contraction of {} in the order {}: {:.4g} multiplications", fmt::join(shapes, ", "),
+      fmt::format("contraction of {} in the order {}: {:.12g} multiplications", fmt::join(shapes, ", "),
                   describe_order(contraction.order()), multiplications(network, contraction.order()));
   if (contraction.order() != network.written) {
-    text += fmt::format(", for {:.4g} as written", multiplications(network, network.written));
+    text += fmt::format(", against {:.12g} as written", multiplications(network, network.written));
   }
   return text;
 }

@@ -12,10 +12,21 @@ namespace {
 
 constexpr std::uint32_t max_pending = 256;
 
+// Forcing part of a chain of products would fix its order, so its links count for less.
+constexpr std::uint32_t links_per_operation = 16;
+
 // What a launch costs beside its elements, so that many tiny recomputations add up too.
 constexpr std::int64_t launch_cost = 2'000;
 
 using Arrays = boost::container::small_vector<Array, 4>;
+
+bool continues_product(const GraphNode& node) {
+  const auto is_pending_contract = [](const NodePtr& operand) {
+    return !operand->finished() && std::holds_alternative<Contract>(operand->primitive());
+  };
+  return std::holds_alternative<Contract>(node.primitive()) &&
+         std::ranges::any_of(node.operands(), is_pending_contract);
+}
 
 class Executor {
  public:
@@ -122,7 +133,13 @@ void bound_pending(Context& context, const NodePtr& node) {
   }
   // The running bound counts a shared node once for each path to it.
   std::uint32_t exact = 0;
-  for_each_node(*node, [&](const GraphNode& under) { exact += under.operands().empty() ? 0 : 1; });
+  std::uint32_t links = 0;
+  for_each_node(*node, [&](const GraphNode& under) {
+    if (!under.operands().empty()) {
+      ++(continues_product(under) ? links : exact);
+    }
+  });
+  exact += links / links_per_operation;
   pending = exact;
   if (exact > max_pending / 2) {
     force(context, node);

@@ -4,7 +4,8 @@
 
 #include "algebra/primitive.hpp"
 
-// g++ 12 takes moving a small_vector for a read past its inline elements, wherever Labels are passed by value.
+// g++ 12 takes moving a small_vector for a read past its inline elements, wherever Labels are passed by
+// value.
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wstringop-overread"
 #endif

@@ -10,9 +10,6 @@
 namespace ricci::core {
 namespace {
 
-// Merging recurses.
-constexpr std::size_t max_merged = 256;
-
 bool is_unit(Label label) {
   return label == unit_label;
 }
@@ -115,7 +112,7 @@ Contraction::Contraction(Context& context, const GraphNode& root) : root_(root) 
     result_.push_back(new_label(extent));
   }
   const std::size_t unsummed = network_.extents.size();
-  add_contraction(root, result_);
+  collect_factors();
   sums_ = network_.extents.size() > unsummed;
   connect();
   order_ =
@@ -130,48 +127,59 @@ Label Contraction::new_label(std::int64_t extent) {
   return static_cast<Label>(network_.extents.size() - 1);
 }
 
-/// Its product takes the place of its first factor.
-void Contraction::add_contraction(const GraphNode& node, const Labels& result) {
+void Contraction::collect_factors() {
+  Agenda agenda;
+  expand(root_, result_, agenda);
+  boost::container::small_vector<std::uint32_t, 4> products;  // Each has the place of its first factor.
+  while (!agenda.empty()) {
+    const Item item = std::move(agenda.back());
+    agenda.pop_back();
+    if (item.operand == nullptr) {
+      network_.written.push_back({*(products.end() - 2), products.back()});
+      products.pop_back();
+    } else if (!merge(*item.operand, item.labels, agenda)) {
+      products.push_back(static_cast<std::uint32_t>(factors_.size()));
+      factors_.push_back({*item.operand, item.labels});
+    }
+  }
+}
+
+/// Puts a Contract's operands on the agenda, under labels that are new unless they are the result's.
+void Contraction::expand(const GraphNode& node, const Labels& result, Agenda& agenda) {
   const auto& primitive = std::get<Contract>(node.primitive());
   Labels old_names = primitive.result;
   Labels new_names = result;
-  boost::container::small_vector<Labels, 2> renamed;
-  for (std::size_t index = 0; index < primitive.operands.size(); ++index) {
-    Labels& labels = renamed.emplace_back(primitive.operands[index]);
+  for (std::size_t index = primitive.operands.size(); index-- > 0;) {
+    const NodePtr& operand = node.operands()[index];
+    Labels labels = primitive.operands[index];
     for (std::size_t axis = 0; axis < labels.size(); ++axis) {
       const std::size_t position = position_of(labels[axis], old_names);
       if (position == old_names.size()) {
         old_names.push_back(labels[axis]);
-        new_names.push_back(new_label(node.operands()[index]->shape()[axis]));
+        new_names.push_back(new_label(operand->shape()[axis]));
       }
       labels[axis] = new_names[position];
     }
-  }
-  const auto first = static_cast<std::uint32_t>(factors_.size());
-  for (std::size_t index = 0; index < renamed.size(); ++index) {
-    const auto next = static_cast<std::uint32_t>(factors_.size());
-    add_operand(node.operands()[index], std::move(renamed[index]));
     if (index > 0) {
-      network_.written.push_back({first, next});
+      agenda.emplace_back();
     }
+    agenda.push_back({&operand, std::move(labels)});
   }
 }
 
-void Contraction::add_operand(const NodePtr& operand, Labels labels) {
+/// Expands an operand that is a temporary Contract, or a transpose of one.
+bool Contraction::merge(const NodePtr& operand, const Labels& labels, Agenda& agenda) {
   if (can_merge(operand)) {
-    ++merged_;
-    add_contraction(*operand, labels);
-  } else if (const std::optional<Labels> under = labels_under_view(*operand, labels);
-             under && operand.use_count() == 1 && can_merge(operand->operands()[0])) {
-    add_operand(operand->operands()[0], *under);
-  } else {
-    factors_.push_back({operand, std::move(labels)});
+    expand(*operand, labels, agenda);
+    return true;
   }
+  const std::optional<Labels> under = labels_under_view(*operand, labels);
+  return under && operand.use_count() == 1 && merge(operand->operands()[0], *under, agenda);
 }
 
 bool Contraction::can_merge(const NodePtr& node) const {
   return std::holds_alternative<Contract>(node->primitive()) && !node->finished() && node.use_count() == 1 &&
-         is_written_within(*node, root_) && merged_ < max_merged &&
+         is_written_within(*node, root_) &&
          network_.extents.size() + node->operands().size() * max_rank <= std::numeric_limits<Label>::max();
 }
 

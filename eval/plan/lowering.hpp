@@ -28,9 +28,17 @@ class Contraction {
  private:
   using Factors = boost::container::small_vector<Factor, 4>;
 
+  /// An operand still to be looked at, or without one the join of the last two products.
+  struct Item {
+    const NodePtr* operand = nullptr;
+    Labels labels;
+  };
+  using Agenda = boost::container::small_vector<Item, 8>;
+
   Label new_label(std::int64_t extent);
-  void add_contraction(const GraphNode& node, const Labels& result);
-  void add_operand(const NodePtr& operand, Labels labels);
+  void collect_factors();
+  void expand(const GraphNode& node, const Labels& result, Agenda& agenda);
+  bool merge(const NodePtr& operand, const Labels& labels, Agenda& agenda);
   [[nodiscard]] bool can_merge(const NodePtr& node) const;
   void connect();
 
@@ -42,7 +50,6 @@ class Contraction {
   Labels result_;
   Network network_;
   Order order_;
-  std::size_t merged_ = 0;
   bool sums_ = false;
 };
 
