@@ -41,10 +41,11 @@ Shape batch_of_matrices(const Shape& shape) {
 
 Packing::Packing(const Factorise& how, const Shape& first, const Shape& last)
     : batch_(batch_of_matrices(first)),
-      extents_(factor_extents(how, first[first.size() - 2], first.back(), last.back())) {
+      extents_(factor_extents(how, rows_of(first), first.back(), last.back())) {
   for (std::size_t factor = 0; factor < factor_count; ++factor) {
     starts_[factor + 1] = starts_[factor] + element_count(extents_[factor]);
   }
+  starts_.back() += how.kind == Kind::svd ? extents(Factor::right).front() : 0;
 }
 
 View Packing::view(Factor factor) const {

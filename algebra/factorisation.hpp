@@ -6,8 +6,8 @@
 
 namespace ricci::core {
 
-/// The parts of a Factorise's result. Its operands are float64 or complex128 matrices with equal leading axes,
-/// of which A is not empty, and its result has their dtype.
+/// The parts of a Factorise's result. Its operands are float64 or complex128 matrices with equal leading
+/// axes, of which A is not empty, and its result has their dtype.
 ///
 ///     kind          operands     left   values                 right   status is not 0 if
 ///     solve         A, B         X                                     A is singular
@@ -24,7 +24,12 @@ enum class Factor : std::uint8_t { left, values, right, status };
 /// The shape before the last two axes.
 Shape batch_of_matrices(const Shape& shape);
 
+inline std::int64_t rows_of(const Shape& matrices) {
+  return matrices[matrices.size() - 2];
+}
+
 /// Where each Factor lies along the result's last axis. Matrices lie column by column, as LAPACK writes them.
+/// An svd ends with room for one more column of Vh: see RoutineCall.
 class Packing {
  public:
   /// The shapes are those of the first and the last operand.

@@ -7,10 +7,6 @@
 namespace ricci::core {
 namespace {
 
-std::int64_t rows_of(const Array& matrices) {
-  return *(matrices.shape().end() - 2);
-}
-
 Array transposed(Array matrices) {
   std::iter_swap(matrices.layout.shape.end() - 2, matrices.layout.shape.end() - 1);
   std::iter_swap(matrices.layout.strides.end() - 2, matrices.layout.strides.end() - 1);
@@ -35,7 +31,7 @@ class Factoriser {
         source_(operands.front()),
         output_(output),
         stop_(stop),
-        m_(rows_of(source_)),
+        m_(rows_of(source_.shape())),
         n_(source_.shape().back()),
         status_(per_matrix(DType::int32, {})) {}
 
@@ -55,7 +51,7 @@ class Factoriser {
     const Array q = factor(Factor::left);
     const Array r = factor(Factor::right);
     const Array tau = factor(Factor::values);
-    const bool fits_in_r = rows_of(r) == m_;
+    const bool fits_in_r = rows_of(r.shape()) == m_;
     const Array reflectors = filled(fits_in_r ? r : corner(q, m_, n_), source_);
     run({.routine = Routine::householder, .matrix = reflectors, .values = tau});
     if (q.storage) {
@@ -126,8 +122,10 @@ class Factoriser {
     return algebra_.allocate({dtype, std::move(shape)});
   }
 
+  /// With a spare column at the end.
   Array column_major_like(const Array& matrices) {
-    return transposed(per_matrix(matrices.dtype, {matrices.shape().back(), rows_of(matrices)}));
+    const Array block = algebra_.allocate({matrices.dtype, {matrices.size() + rows_of(matrices.shape())}});
+    return transposed(block.with_layout(Layout::dense(transposed(matrices).shape())));
   }
 
   Array filled(Array target, const Array& source) {
@@ -158,7 +156,7 @@ char RoutineCall::svd_job() const {
 }
 
 std::int64_t RoutineCall::cost() const {
-  // By Routine: the time for an element of a pass, and how many passes' worth each call adds to its own.
+  // A routine passes over its operands about once for each pivot, at a cost an element that goes by Routine.
   constexpr std::array<std::int64_t, 6> quarter_additions{1, 1, 4, 4, 32, 16};
   constexpr std::int64_t extra_passes = 32;
   constexpr std::int64_t call_cost = 1'000;

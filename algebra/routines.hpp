@@ -14,7 +14,8 @@ enum class Routine : std::uint8_t {
   svd,          ///< gesdd or gesvd, with real `values`, and U and Vh in `left` and `right` if there are such.
 };
 
-/// A routine on one float64 or complex128 matrix.
+/// A routine on one float64 or complex128 matrix. In an svd, a column's worth of memory after `matrix` and
+/// after `right` must be readable: OpenBLAS 0.3.21's zgemv loads one element past the end of a row.
 struct RoutineCall {
   /// Column-major, with nothing between columns. A vector has one column, and what is absent has no data.
   struct Matrix {

@@ -133,13 +133,14 @@ void Workspace::measure(const RoutineCall& call) {
     call_svd(call, query);
     reals = ComplexElement<T> ? static_cast<double>(complex_svd_reals(call)) : 0;
     integers_ = 8 * call.values.rows;
+    spare_ = std::max(call.matrix.rows, call.matrix.columns);
   }
   elements_ = static_cast<int>(std::real(elements));
   reals_ = static_cast<std::int64_t>(reals);
 }
 
 std::int64_t Workspace::bytes() const {
-  return elements_ * info(dtype_).size + reals_ * sizeof(double) + integers_ * sizeof(int);
+  return (elements_ + spare_) * info(dtype_).size + reals_ * sizeof(double) + integers_ * sizeof(int);
 }
 
 void Workspace::run(const RoutineCall& call, std::byte* memory) const {

@@ -28,6 +28,7 @@ class Workspace {
   int elements_ = 0;
   std::int64_t reals_ = 0;
   int integers_ = 0;
+  std::int64_t spare_ = 0;  // Elements after all those, for the read that RoutineCall describes.
 };
 
 /// A rectangle of a column-major matrix.

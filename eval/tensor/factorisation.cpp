@@ -23,8 +23,8 @@ using Vectors = Factorise::Vectors;
 constexpr std::int64_t max_elements = std::numeric_limits<std::int32_t>::max();
 constexpr std::int64_t max_spectral_elements = 400'000'000;
 
-std::int64_t rows_of(const Shape& matrices) {
-  return matrices[matrices.size() - 2];
+bool iterates(Kind kind) {
+  return kind == Kind::eigh || kind == Kind::svd;
 }
 
 Shape with_matrices(Shape batch, std::int64_t rows, std::int64_t columns) {
@@ -68,10 +68,18 @@ void require_matrices(const NodePtr& a, std::string_view caller) {
   }
 }
 
-void require_at_most(std::int64_t limit, const Shape& matrices, std::string_view caller) {
-  if (matrices.size() >= 2 && rows_of(matrices) * matrices.back() > limit) {
-    fail(ErrorKind::limit, "{}: a matrix of {} by {} is past the limit of {} elements", caller,
-         rows_of(matrices), matrices.back(), limit);
+void require_within_limits(const Factorise& how, const Packing& packing, const Shape& a,
+                           std::string_view caller) {
+  const auto require = [&](const Shape& matrices, std::int64_t limit, std::string_view advice) {
+    if (matrices.size() == a.size() && rows_of(matrices) * matrices.back() > limit) {
+      fail(ErrorKind::limit, "{}: a matrix of {} by {} is past the limit of {} elements{}", caller,
+           rows_of(matrices), matrices.back(), limit, advice);
+    }
+  };
+  require(a, iterates(how.kind) ? max_spectral_elements : max_elements, "");
+  for (const Factor factor : {Factor::left, Factor::right}) {
+    require(packing.shape(factor), max_elements,
+            how.vectors == Vectors::full ? "; ask for reduced factors" : "");
   }
 }
 
@@ -112,20 +120,11 @@ class Factors {
     if (a->size() == 0) {
       return;
     }
-    const bool iterates = how.kind == Kind::eigh || how.kind == Kind::svd;
-    require_at_most(iterates ? max_spectral_elements : max_elements, a->shape(), caller);
-    for (const Factor factor : {Factor::left, Factor::right}) {
-      if (packing_.shape(factor).size() == a->rank()) {
-        require_at_most(max_elements, packing_.shape(factor), caller);
-      }
-    }
-    const std::int64_t passes = std::min(rows_of(a->shape()), a->shape().back()) + 32;
-    const TensorType type{promote(dtype_, DType::float64), packing_.shape()};
-    expect_pass(context,
-                static_cast<double>(a->size() + element_count(type.shape)) * static_cast<double>(passes));
-    if (iterates) {
+    require_within_limits(how, packing_, a->shape(), caller);
+    if (iterates(how.kind)) {
       require_finite(context, how.kind == Kind::eigh ? triangle(context, a, false) : a, caller);
     }
+    const TensorType type{promote(dtype_, DType::float64), packing_.shape()};
     for (NodePtr& operand : operands) {
       operand = make_cast(operand, type.dtype);
     }
