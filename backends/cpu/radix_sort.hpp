@@ -108,9 +108,10 @@ void deal(std::span<const Item> items, Item* dealt, Digit<Key> digit) {
 template <class Item>
 void radix_sort(SortBuffers<Item> buffers, std::int64_t count) {
   constexpr std::int64_t few = 32;
-  auto [items, spare, target] = buffers;
+  Item* items = buffers.items;
+  Item* spare = buffers.spare;
   if (count <= few) {
-    return insertion_sort(items, target, count);
+    return insertion_sort(items, buffers.target, count);
   }
   const auto range = key_range(items, count);
   const int count_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)));
@@ -139,8 +140,8 @@ void radix_sort(SortBuffers<Item> buffers, std::int64_t count) {
       radix_sort<Item>({items + start, spare + start, items + start}, end - start);
     }
   }
-  if (items != target) {
-    std::copy_n(items, count, target);
+  if (items != buffers.target) {
+    std::copy_n(items, count, buffers.target);
   }
 }
 

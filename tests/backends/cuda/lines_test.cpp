@@ -35,6 +35,22 @@ RICCI_CUDA_CASE(a_running_product_outlives_segments_that_overflow) {
         [](const Shape& index) { return std::ldexp(1.0, 5 * static_cast<int>(index[0]) - 1000); });
 }
 
+RICCI_CUDA_CASE(complex_products_are_scanned) {
+  Rig rig(open_driver(target));
+  const TensorType type{DType::complex64, {200}};
+  const Array factors =
+      rig.fixture().host_algebra().constant(Scalar::of(std::complex<float>(1, 1)), type.shape, {});
+  const Array uploaded = rig.algebra().from_host(factors, {});
+  const Array products =
+      rig.algebra().to_host(rig.algebra().apply(Scan{Op::multiply}, type, {&uploaded, 1}, {}), {});
+  std::complex<float> expected = 1;
+  for (const std::complex<float> product :
+       std::span(products.elements<std::complex<float>>(), products.size())) {
+    expected *= std::complex<float>(1, 1);
+    BOOST_TEST_REQUIRE(product == expected);
+  }
+}
+
 RICCI_CUDA_CASE_AND_SHRUNK(sorts_are_stable) {
   check_sorts(rig.fixture(), DType::float32, {9000}, 0, Spread::wide);
   check_sorts(rig.fixture(), DType::float32, {3584, 2}, 0, Spread::few);
