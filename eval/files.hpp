@@ -1,21 +1,32 @@
 #pragma once
 
 #include <filesystem>
-#include <stop_token>
 
-#include "algebra/array.hpp"
+#include "algebra/shape.hpp"
+#include "eval/context.hpp"
 #include "eval/table_options.hpp"
+#include "eval/value.hpp"
 
 namespace ricci::core {
 
-/// The data files of a host. Each function fails with a file error where programs may not use files.
+/// Where the elements lie in a file that has no header.
+struct RawLayout {
+  DType dtype = DType::float64;
+  Shape shape;  ///< One extent may be -1, for as many as the file holds.
+  std::size_t offset = 0;
+};
+
+/// The data files of a host, as the built-ins of the same names. Each may take long.
 class IFiles {
  public:
   virtual ~IFiles() = default;
 
-  virtual Array load(const std::filesystem::path& path, const TableOptions& options,
-                     const std::stop_token& stop) = 0;
-  virtual void save(const std::filesystem::path& path, const Array& array, const std::stop_token& stop) = 0;
+  virtual Value load(Context& context, const std::filesystem::path& path, const TableOptions& options) = 0;
+  virtual Value load_table(Context& context, const std::filesystem::path& path,
+                           const TableOptions& options) = 0;
+  virtual Value load_raw(Context& context, const std::filesystem::path& path, const RawLayout& layout) = 0;
+  virtual void save(Context& context, const std::filesystem::path& path, const Value& value) = 0;
+  virtual void save_raw(Context& context, const std::filesystem::path& path, const Value& value) = 0;
 };
 
 }  // namespace ricci::core

@@ -23,10 +23,14 @@ Number take_number(std::string_view& text) {
   return number;
 }
 
-/// The bytes in one `unit`, or 0 if there is no such unit.
-double unit_bytes(std::string unit) {
-  std::ranges::transform(unit, unit.begin(),
+std::string to_upper(std::string text) {
+  std::ranges::transform(text, text.begin(),
                          [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+  return text;
+}
+
+/// The bytes in one `unit`, given in capitals, or 0 if there is no such unit.
+double unit_bytes(std::string_view unit) {
   double bytes = 1;
   for (const std::string prefix : {"", "K", "M", "G", "T"}) {
     if (unit == prefix || unit == prefix + "B" || (!prefix.empty() && unit == prefix + "IB")) {
@@ -70,7 +74,7 @@ std::size_t parse_memory_size(std::string_view text) {
   constexpr auto most_bytes = static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());
   std::string_view unit = text;
   const auto amount = take_number<double>(unit);
-  const double bytes = amount * unit_bytes(std::string(unit));
+  const double bytes = amount * unit_bytes(to_upper(std::string(unit)));
   if (!std::isfinite(bytes) || bytes < 1) {
     refuse("--max-memory", "a size such as 512M, 2G or 1.5GiB", text);
   }
@@ -83,6 +87,15 @@ Binding parse_binding(std::string_view option, std::string_view meaning, std::st
     refuse(option, fmt::format("NAME={}", meaning), text);
   }
   return {std::string(name), std::string(text.substr(name.size() + 1))};
+}
+
+Binding parse_input(std::string_view text) {
+  const std::string capitals = to_upper(std::string(text));
+  const bool has_entries = capitals.ends_with(".NPZ") || capitals.ends_with(".SAFETENSORS");
+  if (has_entries && !is_name(text.substr(0, text.find('=')))) {
+    return {"", std::string(text)};
+  }
+  return parse_binding("-i", "FILE, or an .npz or .safetensors FILE", text);
 }
 
 }  // namespace ricci::repl

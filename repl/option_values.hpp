@@ -17,4 +17,7 @@ std::size_t parse_memory_size(std::string_view text);
 /// `meaning` is what the option calls the part after `=`.
 Binding parse_binding(std::string_view option, std::string_view meaning, std::string_view text);
 
+/// `NAME=FILE`, or a file of named tensors alone.
+Binding parse_input(std::string_view text);
+
 }  // namespace ricci::repl

@@ -38,9 +38,10 @@ void declare_options(CLI::App& app, Options& options) {
   app.set_version_flag("--version", fmt::format("ricci {}", version()), "Print the version");
   add_valued(app, "-e", "SOURCE", "Run SOURCE and print its last value",
              [&](Text text) { options.source = text; });
-  add_valued(app, "-i", "NAME=FILE", "Bind NAME to load(FILE); may be repeated", [&](Text text) {
-    options.inputs.push_back(parse_binding("-i", "FILE", text));
-  })->take_all();
+  add_valued(app, "-i", "[NAME=]FILE",
+             "Bind NAME to load(FILE), or each entry of an .npz or .safetensors; may be repeated",
+             [&](Text text) { options.inputs.push_back(parse_input(text)); })
+      ->take_all();
   add_valued(app, "-D", "NAME=EXPR", "Bind NAME to a value; may be repeated", [&](Text text) {
     options.definitions.push_back(parse_binding("-D", "EXPR", text));
   })->take_all();
@@ -57,7 +58,7 @@ void declare_options(CLI::App& app, Options& options) {
              [&](Text text) { options.timeout = parse_timeout(text); });
   add_valued(app, "--max-memory", "SIZE", "Limit the memory of values: 512M, 2G",
              [&](Text text) { options.max_memory = parse_memory_size(text); });
-  app.add_flag("--sandbox", options.sandbox, "Forbid load, save and import; -i and -o still work");
+  app.add_flag("--sandbox", options.sandbox, "Forbid the program to use files; -i and -o still work");
 }
 
 /// Shares out the words that are not options.

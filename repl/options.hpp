@@ -23,7 +23,7 @@ struct Options {
   std::optional<std::string> source;
   std::optional<std::string> script;  ///< A path, or `-` for standard input.
   std::vector<std::string> arguments;
-  std::vector<Binding> inputs;
+  std::vector<Binding> inputs;  ///< One without a name stands for every entry of its file.
   std::vector<Binding> definitions;
   std::optional<std::string> output;
   bool json = false;

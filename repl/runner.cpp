@@ -54,7 +54,11 @@ Status Runner::attempt(const std::function<void(const std::stop_token&)>& work) 
 void Runner::bind_names(const std::stop_token& stop) {
   session_.set("args", options_.arguments);
   for (const Binding& input : options_.inputs) {
-    session_.set(input.name, session_.load(input.text, stop));
+    if (input.name.empty()) {
+      session_.load_variables(input.text, stop);
+    } else {
+      session_.set(input.name, session_.load(input.text, stop));
+    }
   }
   for (const Binding& definition : options_.definitions) {
     session_.set(definition.name, session_.eval(script_of(definition), stop));
@@ -84,11 +88,15 @@ void Runner::run_program(const std::stop_token& stop) {
 }
 
 void Runner::check_program(Script script, const std::stop_token& stop) {
-  // Names resolve whatever they hold, so nothing is loaded or evaluated.
+  // Names resolve whatever they hold, so nothing is evaluated, and a file is loaded only for its names.
   constexpr int placeholder = 0;
   session_.set("args", options_.arguments);
   for (const Binding& input : options_.inputs) {
-    session_.set(input.name, placeholder);
+    if (input.name.empty()) {
+      session_.load_variables(input.text, stop);
+    } else {
+      session_.set(input.name, placeholder);
+    }
   }
   for (const Binding& definition : options_.definitions) {
     session_.check(script_of(definition), stop);

@@ -11,6 +11,19 @@ target_include_directories(ricci_session PUBLIC include PRIVATE ${CMAKE_CURRENT_
 target_compile_definitions(ricci_session PRIVATE RICCI_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ricci_session PUBLIC ricci_eval ricci_parser ricci_cpu)
 
+# libzip and libpng are opened on first need, by the sonames of the versions that these headers describe.
+foreach(library IN ITEMS Zip Png)
+  list(GET ${library}_LINK_LIBRARIES 0 link)
+  file(REAL_PATH ${link} file)
+  string(REGEX MATCH "lib[^/]*\\.so\\.[0-9]+" soname_of_${library} ${file})
+  target_include_directories(ricci_session SYSTEM PRIVATE ${${library}_INCLUDE_DIRS})
+endforeach()
+set_source_files_properties(io/zip.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBZIP="${soname_of_Zip}")
+set_source_files_properties(io/png.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBPNG="${soname_of_Png}")
+
+# Little of it runs, and optimising it would double the time to compile it.
+set_source_files_properties(io/boost_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
 # What embedders and the program link: all the code, and only the public headers.
 add_library(ricci INTERFACE)
 add_library(ricci::ricci ALIAS ricci)

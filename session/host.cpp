@@ -6,10 +6,10 @@
 #include "algebra/device_module.hpp"
 #include "algebra/shared_library.hpp"
 #include "backends/cpu/cpu_algebra.hpp"
-#include "eval/files.hpp"
 #include "parser/parser.hpp"
 #include "prelude.hpp"
 #include "session/io/files.hpp"
+#include "session/io/value_files.hpp"
 
 namespace ricci::core {
 namespace {
@@ -24,11 +24,12 @@ const DeviceModule& cuda_module() {
   return module;
 }
 
-class Host final : public IHost, public IFiles {
+class Host final : public IHost {
  public:
   Host(SessionOptions options, std::shared_ptr<Allocator> allocator)
       : options_(std::move(options)),
         allocator_(std::move(allocator)),
+        files_(allocator_),
         cpu_(make_cpu_algebra(allocator_, options_.threads)) {}
 
   ArrayAlgebra& algebra(Device device) override {
@@ -72,32 +73,25 @@ class Host final : public IHost, public IFiles {
   }
 
   std::string read_source(const std::filesystem::path& path) override {
-    require_files(path);
+    require_files(fmt::format("'{:.200}'", path.string()));
     return read_text(path, max_source_bytes);
   }
 
-  IFiles& files() override { return *this; }
-
-  Array load(const std::filesystem::path& path, const TableOptions& options,
-             const std::stop_token& stop) override {
-    require_files(path);
-    return load_array(path, options, *allocator_, stop);
-  }
-
-  void save(const std::filesystem::path& path, const Array& array, const std::stop_token& stop) override {
-    require_files(path);
-    save_array(path, array, stop);
+  IFiles& files() override {
+    require_files("files");
+    return files_;
   }
 
  private:
-  void require_files(const std::filesystem::path& path) const {
+  void require_files(std::string_view what) const {
     if (!options_.allow_files) {
-      fail(ErrorKind::file, "cannot use '{:.200}': the sandbox allows no file access", path.string());
+      fail(ErrorKind::file, "cannot use {}: the sandbox allows no file access", what);
     }
   }
 
   SessionOptions options_;
   std::shared_ptr<Allocator> allocator_;
+  ValueFiles files_;
   std::unique_ptr<HostAlgebra> cpu_;
   std::map<std::uint8_t, std::unique_ptr<ArrayAlgebra>> gpus_;
 };

@@ -9,11 +9,11 @@
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/library.hpp"
-#include "eval/tensor/tensor.hpp"
 #include "parser/parser.hpp"
 #include "session/host.hpp"
 #include "session/host_tensors.hpp"
 #include "session/io/files.hpp"
+#include "session/io/value_files.hpp"
 #include "session/value_state.hpp"
 
 namespace ricci {
@@ -190,14 +190,31 @@ void Session::check(Script script, const std::stop_token& stop) {
 
 Value Session::load(const std::filesystem::path& path, const std::stop_token& stop) {
   core::Context context = state_->context(stop);
-  core::Array array = core::load_array(path, {}, *state_->allocator, stop);
-  return state_->wrap(core::from_host(context, std::move(array), state_->environment->default_device()));
+  return state_->wrap(core::ValueFiles(state_->allocator).load(context, path, {}));
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it pairs with load.
+void Session::load_variables(const std::filesystem::path& path, const std::stop_token& stop) {
+  const Value loaded = load(path, stop);
+  core::naming_the_file("bind the entries of", path, [&] {
+    const auto* flat = loaded.state_->value.get_if<core::DictPtr>();
+    if (flat == nullptr) {
+      core::fail(Error::Kind::type, "it holds one tensor, which has no name");
+    }
+    core::Context context = state_->context(stop);
+    const core::DictPtr variables = core::nest_at_dots(context, **flat);
+    for (const std::string& name : variables->keys()) {
+      context.poll();
+      static_cast<void>(state_->variable_named(name));  // A bad name binds none of them.
+    }
+    for (const std::string& name : variables->keys()) {
+      state_->set(name, *variables->find(name));
+    }
+  });
+}
+
 void Session::save(const std::filesystem::path& path, const Value& value, const std::stop_token& stop) {
   core::Context context = value.state_->context(stop);
-  core::save_array(path, core::to_host(context, core::to_tensor(context, value.state_->value)), stop);
+  core::ValueFiles(state_->allocator).save(context, path, value.state_->value);
 }
 
 std::string_view version() {

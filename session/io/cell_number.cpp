@@ -12,11 +12,13 @@
 namespace ricci::core {
 namespace {
 
-constexpr std::array<std::string_view, 4> missing_marks{"", "NA", "N/A", "#N/A"};
+constexpr std::array<std::string_view, 3> missing_marks{"NA", "N/A", "#N/A"};
 constexpr std::string_view typographic_minus = "\u2212";
+constexpr std::array<std::string_view, 6> thousands_spacers{" ", "\u00a0", "\u202f", "\u2009", "'", "\u2019"};
 
 /// Longer than the exact decimal form of any double.
 constexpr std::size_t longest_number = 2048;
+constexpr std::size_t longest_spaced_number = 64;
 
 /// Infinity or zero, for a number past the range of a double.
 double saturate(std::string_view number) {
@@ -27,13 +29,28 @@ double saturate(std::string_view number) {
                        number.starts_with('-') ? -1 : 1);
 }
 
-/// A number as C writes it.
-bool parse_plain(std::string_view text, double& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.end(), number);
-  if (error == std::errc::result_out_of_range) {
-    number = saturate(text);
+CellKind classify_integer(std::string_view text, CellNumber& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.end(), number.integer);
+  if (end != text.end()) {
+    return CellKind::real;
   }
-  return end == text.end() && error != std::errc::invalid_argument;
+  consume(text, "-");
+  if (error != std::errc{} || (text.size() > 1 && text.front() == '0')) {
+    return CellKind::code;
+  }
+  return kind_of_integer(number.integer);
+}
+
+/// A number as C writes it.
+CellKind parse_plain(std::string_view text, CellNumber& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.end(), number.real);
+  if (end != text.end() || error == std::errc::invalid_argument) {
+    return CellKind::text;
+  }
+  if (error == std::errc::result_out_of_range) {
+    number.real = saturate(text);
+  }
+  return classify_integer(text, number);
 }
 
 /// Removes a sign, and says whether it was a minus.
@@ -41,10 +58,27 @@ bool consume_sign(std::string_view& text) {
   return !consume(text, "+") && (consume(text, "-") || consume(text, typographic_minus));
 }
 
-bool parse_styled(std::string_view cell, NumberStyle style, double& number) {
+/// The cell with `separator` in place of each other thing that may separate thousands.
+std::string with_one_separator(std::string_view cell, char separator) {
+  std::string text;
+  while (!cell.empty()) {
+    const auto take = [&](std::string_view spacer) {
+      return cell.front() == spacer.front() && consume(cell, spacer);
+    };
+    if (std::ranges::any_of(thousands_spacers, take)) {
+      text += separator;
+    } else {
+      text += cell.front();
+      cell.remove_prefix(1);
+    }
+  }
+  return text;
+}
+
+CellKind parse_styled(std::string_view cell, NumberStyle style, CellNumber& number) {
   const char separator = other_mark(style.decimal);
   if (cell.find(separator) != std::string_view::npos && !(style.grouped && is_grouped_by(cell, separator))) {
-    return false;
+    return CellKind::text;
   }
   std::array<char, longest_number> plain;  // Left uninitialised: clearing it would cost more than the parse.
   char* end = plain.data();
@@ -56,11 +90,10 @@ bool parse_styled(std::string_view cell, NumberStyle style, double& number) {
       *end++ = byte == style.decimal ? '.' : byte;
     }
   }
-  return !cell.starts_with('-') && parse_plain({plain.data(), end}, number);
+  return cell.starts_with('-') ? CellKind::text : parse_plain({plain.data(), end}, number);
 }
 
-bool parse_missing(std::string_view cell, double& number) {
-  number = std::numeric_limits<double>::quiet_NaN();
+bool is_missing(std::string_view cell) {
   return std::ranges::any_of(missing_marks,
                              [&](std::string_view mark) { return equal_ignoring_case(cell, mark); });
 }
@@ -71,26 +104,30 @@ std::size_t count_leading_digits(std::string_view text) {
 
 }  // namespace
 
-bool parse_cell(std::string_view cell, NumberStyle style, double& number) {
-  // Pixels, counts and labels are read several times as fast as integers.
-  constexpr std::size_t longest_small_integer = 4;
-  if (!cell.empty() && cell.size() <= longest_small_integer) {
-    if (unsigned small = 0; std::from_chars(cell.data(), cell.end(), small).ptr == cell.end()) {
-      number = small;
-      return true;
-    }
+CellKind parse_cell(std::string_view cell, NumberStyle style, CellNumber& number) {
+  if (cell.empty() || is_missing(cell)) {
+    number.real = std::numeric_limits<double>::quiet_NaN();
+    return cell.empty() ? CellKind::empty : CellKind::missing;
   }
-  return cell.size() <= longest_number && ((style.decimal == '.' && parse_plain(cell, number)) ||
-                                           parse_styled(cell, style, number) || parse_missing(cell, number));
+  if (cell.size() > longest_number) {
+    return CellKind::text;
+  }
+  const CellKind kind = parse_styled(cell, style, number);
+  if (kind == CellKind::text && style.grouped && cell.size() <= longest_spaced_number &&
+      is_digit(cell.back())) {
+    return parse_styled(with_one_separator(cell, other_mark(style.decimal)), style, number);
+  }
+  return kind;
 }
 
-bool is_number_with(std::string_view cell, char decimal) {
-  double number = 0;
-  return parse_cell(cell, {decimal, true}, number);
+CellKind parse_cell_in_any_style(std::string_view cell, CellNumber& number) {
+  const CellKind kind = parse_cell(cell, {'.', true}, number);
+  return kind != CellKind::text ? kind : parse_cell(cell, {',', true}, number);
 }
 
 bool is_numeric_cell(std::string_view cell) {
-  return is_number_with(cell, '.') || is_number_with(cell, ',');
+  CellNumber number;
+  return parse_cell_in_any_style(cell, number) != CellKind::text;
 }
 
 bool is_grouped_by(std::string_view cell, char mark) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "algebra/error.hpp"
 #include "session/io/text.hpp"
 
 namespace ricci::core {
@@ -13,53 +12,57 @@ namespace {
 constexpr std::array<std::string_view, 8> spreadsheet_errors{"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
                                                              "#NAME?", "#NUM!",   "#NULL!",  "#SPILL!"};
 
-bool is_line_end(char byte) {
-  return byte == '\n' || byte == '\r';
+/// Whether a line ends with the byte at `place`, which is not the last.
+constexpr bool ends_line(const char* place) {
+  return (place[0] == '\n') | ((place[0] == '\r') & (place[1] != '\n'));
 }
 
 }  // namespace
 
-std::size_t count_line_ends(std::string_view text) {
+std::size_t count_line_ends(std::string_view text, const std::stop_token& stop) {
+  // Blocks of a fixed size, whose count fits a byte, are vectorised.
+  constexpr std::size_t block = 128;
   std::size_t count = 0;
-  for (const char byte : {'\n', '\r'}) {
-    for (std::size_t at = text.find(byte); at != std::string_view::npos; at = text.find(byte, at + 1)) {
-      count += text.substr(at).starts_with("\r\n") ? 0 : 1;
+  for (; text.size() > block; text.remove_prefix(block)) {
+    throw_if_stopped(stop);
+    std::uint8_t in_block = 0;
+    for (std::size_t at = 0; at < block; ++at) {
+      in_block += static_cast<std::uint8_t>(ends_line(text.data() + at));
     }
+    count += in_block;
   }
-  return count;
+  for (; text.size() > 1; text.remove_prefix(1)) {
+    count += ends_line(text.data()) ? 1 : 0;
+  }
+  return count + (!text.empty() && is_line_end(text.front()) ? 1 : 0);
 }
 
-CellReader::CellReader(std::string_view text, char delimiter, std::stop_token stop)
+CellReader::CellReader(std::string_view text, char delimiter, TableContent content, std::stop_token stop)
     : cursor_(text.data()),
       end_(text.data() + text.size()),
       line_start_(cursor_),
       delimiter_(delimiter),
+      content_(content),
       stop_(std::move(stop)) {
   for (const char byte : {delimiter, delimiter == ' ' ? '\t' : delimiter, '\n', '\r', '#'}) {
     may_end_cell_[static_cast<unsigned char>(byte)] = true;
   }
+  for (const char byte : {delimiter, ' ', '\t', '\n', '\r', '#', '"'}) {
+    may_start_empty_row_[static_cast<unsigned char>(byte)] = true;
+  }
 }
 
-void CellReader::skip_lines(std::size_t count) {
-  for (; count > 0 && cursor_ != end_; --count) {
+void CellReader::skip_to_line(std::size_t line) {
+  while (cursor_line_ < line && cursor_ != end_) {
     finish_line();
   }
 }
 
-bool CellReader::next_row() {
-  while (cursor_ != end_ && row_is_empty()) {
-    finish_line();
-  }
-  row_line_ = cursor_line_;
-  in_row_ = cursor_ != end_;
-  return in_row_;
-}
-
-std::string_view CellReader::next_cell() {
+Cell CellReader::next_cell() {
   throw_if_stopped(stop_);
   cursor_ = after_padding(cursor_);
   const char* close = cursor_ != end_ && *cursor_ == '"' ? closing_quote() : nullptr;
-  const std::string_view cell = close != nullptr ? read_quoted(close) : read_plain();
+  const Cell cell = close != nullptr ? read_quoted(close) : read_plain();
   finish_cell();
   return cell;
 }
@@ -82,9 +85,26 @@ inline std::string_view CellReader::trimmed(const char* first, const char* last)
   return {first, last};
 }
 
+/// Whether a `#` after a blank belongs to a cell. It does not if it stands alone after a number or a quote.
+bool CellReader::is_part_of_text(const char* hash) const {
+  constexpr std::ptrdiff_t look_back = 256;
+  std::string_view before = without_blanks({hash - std::min(look_back, hash - line_start_), hash});
+  if (before.empty()) {
+    return false;
+  }
+  if (hash + 1 != end_ && !is_blank(hash[1]) && !is_line_end(hash[1])) {
+    return true;
+  }
+  before = without_blanks(before.substr(before.rfind(delimiter_) + 1));
+  const bool follows_number = !before.empty() && is_digit(before.back()) &&
+                              before.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
+  return delimiter_ != ' ' && (hash[-1] == delimiter_ || !(follows_number || before.ends_with('"')));
+}
+
 bool CellReader::starts_comment(const char* place) const {
   const std::string_view text(place, end_);
   return (place == line_start_ || is_blank(place[-1])) &&
+         (content_ == TableContent::numbers || !is_part_of_text(place)) &&
          std::ranges::none_of(spreadsheet_errors,
                               [&](std::string_view error) { return text.starts_with(error); });
 }
@@ -103,7 +123,7 @@ bool CellReader::row_is_empty() const {
   while (!text.empty()) {
     if (is_blank(text.front()) || text.front() == delimiter_) {
       text.remove_prefix(1);
-    } else if (!consume(text, "\"\"")) {
+    } else if (content_ == TableContent::strings || text.starts_with(R"(""")") || !consume(text, R"("")")) {
       break;
     }
   }
@@ -119,19 +139,35 @@ const char* CellReader::closing_quote() const {
   return close != end_ && (ends_cell(close + 1) || ends_cell(after_padding(close + 1))) ? close : nullptr;
 }
 
-std::string_view CellReader::read_quoted(const char* close) {
-  const std::string_view cell = trimmed(after_padding(cursor_ + 1), close);
-  cursor_line_ += count_line_ends(cell);
+Cell CellReader::read_quoted(const char* close) {
+  const std::string_view text(cursor_ + 1, close);
+  cursor_line_ += count_line_ends(text, stop_);
   cursor_ = after_padding(close + 1);
-  return cell;
+  return {text, true};
 }
 
-inline std::string_view CellReader::read_plain() {
+inline Cell CellReader::read_plain() {
   const char* last = cursor_;
   while (!ends_cell(last)) {
     ++last;
   }
-  return trimmed(std::exchange(cursor_, last), last);
+  return {trimmed(std::exchange(cursor_, last), last)};
+}
+
+bool CellReader::end_padded_cell_at(const char* place) {
+  const char* next = delimiter_ == ' ' ? place : after_padding(place);
+  if (!ends_cell(next)) {
+    return false;
+  }
+  cursor_ = next;
+  finish_cell();
+  return true;
+}
+
+void CellReader::skip_empty_rows() {
+  while (cursor_ != end_ && row_is_empty()) {
+    finish_line();
+  }
 }
 
 inline void CellReader::finish_cell() {

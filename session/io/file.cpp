@@ -47,6 +47,12 @@ std::size_t when_ready(const Descriptor& descriptor, short event, const std::sto
   }
 }
 
+void check_name(const fs::path& path) {
+  if (path.native().find('\0') != std::string::npos) {
+    fail(ErrorKind::file, "a file's name cannot hold a zero byte");
+  }
+}
+
 /// The end of a chain of symbolic links, which need not exist. The chain must not be a loop.
 fs::path follow_links(fs::path path) {
   while (true) {
@@ -79,14 +85,31 @@ void Descriptor::close() {
   }
 }
 
+void Descriptor::seek(std::size_t position) const {
+  if (lseek(number_, static_cast<off_t>(position), SEEK_SET) < 0) {
+    fail_with_errno();
+  }
+}
+
+std::string IByteSource::read_up_to(std::size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(read(bytes));
+  return bytes;
+}
+
 InputFile::InputFile(const fs::path& path, std::stop_token stop) : stop_(std::move(stop)) {
+  check_name(path);
   struct stat status {};
   if (!descriptor_.open(path, O_RDONLY) || fstat(descriptor_.get(), &status) != 0) {
     fail_with_errno();
   }
   if (S_ISREG(status.st_mode)) {
-    remaining_ = static_cast<std::size_t>(status.st_size);
+    size_ = static_cast<std::size_t>(status.st_size);
   }
+}
+
+std::optional<std::size_t> InputFile::remaining() const {
+  return size_ ? std::optional(*size_ - std::min(*size_, position_)) : std::nullopt;
 }
 
 std::size_t InputFile::read(std::span<char> buffer) {
@@ -100,35 +123,46 @@ std::size_t InputFile::read(std::span<char> buffer) {
     }
     filled += count;
   }
-  if (remaining_) {
-    *remaining_ -= std::min(*remaining_, filled);
-  }
+  position_ += filled;
   return filled;
 }
 
-std::string InputFile::read_rest(std::size_t max_bytes, Charge& charge) {
+void InputFile::seek(std::size_t position) {
+  if (size_ || position < position_) {
+    descriptor_.seek(position);
+    position_ = position;
+  }
+  while (position_ < position && !read_up_to(std::min(chunk_bytes, position - position_)).empty()) {
+  }
+}
+
+PaddedText InputFile::read_rest(Allocator& allocator, std::size_t max_bytes) {
   constexpr std::size_t first_guess = 4096;
-  std::string text;
-  // One byte more than expected, so that the end shows as a short read.
-  std::size_t capacity = std::min(remaining_.value_or(first_guess), max_bytes) + 1;
-  while (text.size() + remaining_.value_or(0) <= max_bytes) {
-    if (text.size() == capacity) {
-      capacity = std::min(2 * capacity, max_bytes) + 1;
+  PaddedText read_so_far;
+  while (read_so_far.text.size() + remaining().value_or(0) <= max_bytes) {
+    const std::size_t filled = read_so_far.text.size();
+    // One byte more than expected, so that the end shows as a short read.
+    const std::size_t capacity =
+        std::min(filled + std::max(remaining().value_or(first_guess), filled), max_bytes) + 1;
+    Array memory =
+        allocator.allocate(DType::uint8, {static_cast<std::int64_t>(capacity + PaddedText::padding)});
+    char* bytes = memory.elements<char>();
+    for (std::size_t copied = 0; copied < filled; copied += chunk_bytes) {
+      throw_if_stopped(stop_);
+      read_so_far.text.copy(bytes + copied, chunk_bytes, copied);
     }
-    charge.resize(capacity);
-    text.reserve(capacity);
-    const std::size_t filled = text.size();
-    const std::size_t wanted = std::min(chunk_bytes, capacity - filled);
-    text.resize(filled + wanted);
-    if (const std::size_t count = read({text.data() + filled, wanted}); count < wanted) {
-      text.resize(filled + count);
-      return text;
+    const std::size_t size = filled + read({bytes + filled, capacity - filled});
+    std::fill_n(bytes + size, PaddedText::padding, '\0');
+    read_so_far = {{bytes, size}, std::move(memory)};
+    if (size < capacity) {
+      return read_so_far;
     }
   }
   fail(ErrorKind::limit, "it is larger than the limit of {}", format_bytes(max_bytes));
 }
 
 OutputFile::OutputFile(const fs::path& path, std::stop_token stop) : stop_(std::move(stop)) {
+  check_name(path);
   struct stat status {};
   const bool exists = stat(path.c_str(), &status) == 0;
   // A rename would replace even a file that is protected from writing.
@@ -173,6 +207,10 @@ void OutputFile::write(std::string_view bytes) {
       return ::write(descriptor_.get(), bytes.data(), std::min(chunk_bytes, bytes.size()));
     }));
   }
+}
+
+void OutputFile::seek(std::size_t position) {
+  descriptor_.seek(position);
 }
 
 void OutputFile::commit() {

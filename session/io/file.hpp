@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
 
-#include "algebra/budget.hpp"
+#include "algebra/allocator.hpp"
 
 // Errors from this file and from the formats give the cause alone: files.cpp adds the file's name.
 
@@ -28,30 +29,57 @@ class Descriptor {
   /// Fails if the system reports an earlier write as lost.
   void close();
 
+  void seek(std::size_t position) const;
+
   [[nodiscard]] int get() const { return number_; }
 
  private:
   int number_ = -1;
 };
 
-/// A file or pipe, read once from its start. Reading ends soon after a stop is requested.
-class InputFile {
+/// Bytes that are read in order. Reading ends soon after a stop is requested.
+class IByteSource {
+ public:
+  virtual ~IByteSource() = default;
+
+  /// The bytes still unread, if that is known.
+  [[nodiscard]] virtual std::optional<std::size_t> remaining() const = 0;
+
+  /// Fills `buffer`, unless the bytes end first, and gives the number read.
+  virtual std::size_t read(std::span<char> buffer) = 0;
+
+  std::string read_up_to(std::size_t count);
+};
+
+/// The bytes of a file, followed by zeros, so that a parser may look ahead without a check.
+struct PaddedText {
+  static constexpr std::size_t padding = 8;
+
+  std::string_view text;
+  Array memory;
+};
+
+/// A file or pipe.
+class InputFile final : public IByteSource {
  public:
   InputFile(const std::filesystem::path& path, std::stop_token stop);
 
-  /// The bytes still unread, if that is known.
-  [[nodiscard]] std::optional<std::size_t> remaining() const { return remaining_; }
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+  [[nodiscard]] std::optional<std::size_t> remaining() const override;
+  std::size_t read(std::span<char> buffer) override;
 
-  /// Fills `buffer`, unless the file ends first, and gives the number of bytes read.
-  std::size_t read(std::span<char> buffer);
+  /// Goes on from `position`. A pipe can only go forwards.
+  void seek(std::size_t position);
 
-  /// All the rest, counted by `charge`. Fails with a limit error past `max_bytes`.
-  std::string read_rest(std::size_t max_bytes, Charge& charge);
+  /// All the rest. Fails with a limit error past `max_bytes`.
+  PaddedText read_rest(Allocator& allocator,
+                       std::size_t max_bytes = std::numeric_limits<std::ptrdiff_t>::max());
 
  private:
   Descriptor descriptor_;
   std::stop_token stop_;
-  std::optional<std::size_t> remaining_;
+  std::optional<std::size_t> size_;  // Unknown for a pipe.
+  std::size_t position_ = 0;
 };
 
 /// New contents for a path, which keeps its old ones until `commit`. A pipe or device is written directly.
@@ -62,7 +90,13 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+
   void write(std::string_view bytes);
+
+  /// Goes on from `position`. Fails on a pipe.
+  void seek(std::size_t position);
+
   void commit();
 
  private:

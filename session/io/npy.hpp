@@ -6,7 +6,10 @@
 namespace ricci::core {
 
 /// Reads NumPy's format, versions 1 to 3. A file in Fortran order gives a strided array.
-Array read_npy(InputFile& file, Allocator& allocator);
+Array read_npy(IByteSource& file, Allocator& allocator);
+
+/// What stands before the elements of a dense array.
+std::string npy_preamble(const Array& array);
 
 /// Writes a dense host array as version 1.
 void write_npy(OutputFile& file, const Array& array);

@@ -30,7 +30,9 @@ std::string numpy_name(const NumpyKind& kind, std::size_t size) {
 [[noreturn]] void refuse_elements(std::string_view what) {
   std::string known;
   for (const DTypeInfo& dtype : dtype_table) {
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", dtype.name);
+    if (dtype.name != info(DType::bfloat16).name) {
+      known += fmt::format("{}{}", known.empty() ? "" : ", ", dtype.name);
+    }
   }
   fail(ErrorKind::file, "it holds {}; save it as one of {}", what, known);
 }
@@ -153,11 +155,7 @@ class HeaderParser {
 
 NpyHeader parse_npy_header(std::string_view text) {
   NpyHeader header = HeaderParser(text).parse();
-  try {
-    element_count(header.shape);
-  } catch (const Error& error) {
-    fail(ErrorKind::file, "its header has an impossible shape: {}", error.what());
-  }
+  check_stored_shape(header.shape);
   return header;
 }
 
@@ -169,7 +167,8 @@ std::string format_npy_header(DType dtype, const Shape& shape) {
                          element.size == 1 ? '|' : native_order, kind.letter, element.size, to_string(shape));
     }
   }
-  fail(ErrorKind::file, "the .npy format has no {}; cast the tensor first", element.name);
+  fail(ErrorKind::file, "NumPy's formats have no {}; cast it to float32, or save a dict as .safetensors",
+       element.name);
 }
 
 }  // namespace ricci::core

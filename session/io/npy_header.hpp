@@ -3,17 +3,13 @@
 #include <string>
 #include <string_view>
 
-#include "algebra/dtype.hpp"
-#include "algebra/shape.hpp"
+#include "session/io/elements.hpp"
 
 namespace ricci::core {
 
 /// What the Python dict at the start of an .npy file says.
-struct NpyHeader {
-  DType dtype = DType::float64;
-  Shape shape;
+struct NpyHeader : StoredElements {
   bool fortran_order = false;
-  std::size_t swapped_bytes = 1;  ///< Each run of this many bytes is stored in reverse.
 };
 
 NpyHeader parse_npy_header(std::string_view text);

@@ -13,56 +13,17 @@ namespace {
 
 using Rows = std::span<const RowSummary>;
 
-void check_options(const TableOptions& options) {
-  if (options.decimal && *options.decimal != '.' && *options.decimal != ',') {
-    fail(ErrorKind::value, R"(decimal= must be "." or ",")");
-  }
-  if (options.delimiter && std::string_view("\"#\r\n").find(*options.delimiter) != std::string_view::npos) {
-    fail(ErrorKind::value, "delimiter= cannot be a quote, a # or a line end");
-  }
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::size_t inspected_bytes = 1024;
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    fail(ErrorKind::file, "it is UTF-16 text; save it as UTF-8");
-  }
-  if (text.substr(0, inspected_bytes).find('\0') != std::string_view::npos) {
-    fail(ErrorKind::file, "it holds zero bytes, as UTF-16 and binary files do; save it as UTF-8 text");
-  }
-  consume(text, "\xef\xbb\xbf");
-  return text;
-}
-
 /// The rows that a delimiter splits into numbers alone, then those that it splits into at least one.
 std::pair<std::size_t, std::size_t> score(const Sample& sample) {
   return {
-      std::ranges::count_if(sample, [](const RowSummary& row) { return row.numbers > 1 && row.texts == 0; }),
+      std::ranges::count_if(sample, is_all_numbers),
       std::ranges::count_if(sample, [](const RowSummary& row) { return row.numbers > 0 && row.cells > 1; })};
 }
-
-/// The delimiters worth trying, the one that wins a tie first.
-std::string candidate_delimiters(std::string_view text, const TableOptions& options) {
-  if (options.delimiter) {
-    return {*options.delimiter};
-  }
-  // A comma can be both decimal mark and delimiter only where cells are quoted.
-  const bool comma_may_delimit = options.decimal != ',' || text.find("\",") != std::string_view::npos ||
-                                 text.find(",\"") != std::string_view::npos;
-  return comma_may_delimit ? "\t;, " : "\t; ";
-}
-
-struct Splitting {
-  CellReader reader;
-  Sample sample;
-};
 
 Splitting best_splitting(std::string_view text, const TableOptions& options, const std::stop_token& stop) {
   std::vector<Splitting> splittings;
   for (const char delimiter : candidate_delimiters(text, options)) {
-    CellReader reader(text, delimiter, stop);
-    reader.skip_lines(options.skip_rows.value_or(0));
-    splittings.push_back({reader, sample_rows(reader)});
+    splittings.push_back(split_table(text, delimiter, TableContent::numbers, options, stop));
   }
   return *std::ranges::max_element(splittings, {}, [](const Splitting& each) { return score(each.sample); });
 }
@@ -102,7 +63,8 @@ std::string describe_first_text(const RowSummary& row) {
     fail(ErrorKind::file, "it holds no rows");
   }
   if (const RowSummary* row = find_doubtful_row(rows, rows.back().cells)) {
-    fail(ErrorKind::file, "{}; every column must hold numbers (delimiter= and skiprows= set the layout)",
+    fail(ErrorKind::file,
+         "{}; every column must hold numbers, or use load_table (delimiter= and skiprows= set the layout)",
          describe_first_text(*row));
   }
   fail(ErrorKind::file, "it holds no row of numbers: {} (delimiter= and skiprows= set the layout)",
@@ -137,45 +99,34 @@ void check_split_numbers(const RowSummary& header, Rows data) {
   }
 }
 
-/// The first number that shows its mark to be a decimal one decides. `1,234` does not show that.
-char find_decimal_mark(CellReader reader) {
-  const auto holds = [&](char byte) { return reader.rest().find(byte) != std::string_view::npos; };
-  const char usual = reader.delimiter() == ';' ? ',' : '.';
-  const char unusual = other_mark(usual);
-  if (!holds(unusual) || (unusual == reader.delimiter() && !holds('"'))) {
-    return usual;
-  }
-  std::string doubt;
-  while (reader.has_cell() || reader.next_row()) {
-    const std::string_view cell = reader.next_cell();
-    for (const char mark : {'.', ','}) {
-      if (cell.find(mark) == std::string_view::npos || !is_number_with(cell, mark)) {
-        continue;
-      }
-      if (!is_grouped_by(cell, mark)) {
-        return mark;
-      }
-      if (mark == unusual && doubt.empty()) {
-        doubt = fmt::format("{} on line {} may have a decimal mark or a thousands separator", quote(cell),
-                            reader.line());
-      }
-    }
-  }
-  if (!doubt.empty()) {
-    fail(ErrorKind::file, R"({}; pass decimal="." or decimal=",")", doubt);
-  }
-  return usual;
+}  // namespace
+
+std::int64_t TableLayout::most_rows() const {
+  // Each row takes a line, and each whole one a byte a cell.
+  const std::string_view text = body.rest();
+  return static_cast<std::int64_t>(std::min(count_line_ends(text, body.stop()), text.size() / columns) + 1);
 }
 
-}  // namespace
+void TableLayout::fail_on_ragged_row(CellReader& reader, std::size_t cells) const {
+  for (; reader.has_cell(); ++cells) {
+    reader.next_cell();
+  }
+  fail_on_widths(reader.line(), cells, first_line, columns);
+}
+
+void fail_on_widths(std::size_t line, std::size_t cells, std::size_t other_line, std::size_t other_cells) {
+  fail(ErrorKind::file,
+       "line {} has {} cell{}, but line {} has {} (delimiter=, decimal= and skiprows= set the layout)", line,
+       cells, cells == 1 ? "" : "s", other_line, other_cells);
+}
 
 std::string describe_text_cell(std::size_t line, std::size_t column, std::string_view cell) {
   return fmt::format("line {}, cell {} is {}, which is not a number", line, column, quote(cell));
 }
 
-TableLayout find_layout(std::string_view text, const TableOptions& options, const std::stop_token& stop) {
-  check_options(options);
-  Splitting splitting = best_splitting(without_byte_order_mark(text), options, stop);
+MatrixLayout find_matrix_layout(std::string_view text, const TableOptions& options,
+                                const std::stop_token& stop) {
+  Splitting splitting = best_splitting(text, options, stop);
   const Rows rows = splitting.sample;
   const auto first = std::ranges::find(rows, std::size_t{0}, &RowSummary::texts);
   if (first == rows.end()) {
@@ -190,12 +141,10 @@ TableLayout find_layout(std::string_view text, const TableOptions& options, cons
   if (!above.empty() && body.delimiter() == ',' && !options.delimiter && !options.decimal) {
     check_split_numbers(above.back(), Rows(first, rows.end()));
   }
-  body.skip_lines(first->line - 1 - options.skip_rows.value_or(0));
+  body.skip_to_line(first->line);
   const bool last_column_is_named = std::ranges::any_of(
-      above, [&](const RowSummary& row) { return row.cells == first->cells && !row.ends_empty; });
-  const NumberStyle style =
-      options.decimal ? NumberStyle{*options.decimal, true} : NumberStyle{find_decimal_mark(body)};
-  return {body, first->cells, first->line, style, last_column_is_named};
+      above, [&](const RowSummary& row) { return row.cells == first->cells && row.used == row.cells; });
+  return {{body, first->cells, first->line}, last_column_is_named};
 }
 
 }  // namespace ricci::core

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "session/io/cell_number.hpp"
 #include "session/io/text.hpp"
 
 namespace ricci::core {
@@ -22,18 +21,31 @@ bool starts_like_number(std::string_view cell) {
   return first != std::string_view::npos && (is_digit(cell[first]) || cell[first] == '#');
 }
 
-void add_cell(RowSummary& row, std::string_view cell) {
+CellKind kind_of(std::string_view cell, char delimiter) {
+  // Elsewhere, a space between digits is more likely to be the real delimiter.
+  if (delimiter != ';' && cell.find(' ') != std::string_view::npos) {
+    return CellKind::text;
+  }
+  CellNumber number;
+  return parse_cell_in_any_style(cell, number);
+}
+
+void add_cell(RowSummary& row, const Cell& whole, char delimiter) {
+  const std::string_view cell = without_blanks(whole.text);
   const std::size_t index = row.cells++;
-  row.ends_empty = cell.empty();
+  row.kinds.push_back(kind_of(cell, delimiter));
+  row.used = whole.text.empty() ? row.used : row.cells;
+  row.has_stray_quote = row.has_stray_quote || (!whole.quoted && cell.find('"') != std::string_view::npos);
   row.has_point = row.has_point || cell.find('.') != std::string_view::npos;
   row.counts_columns = row.counts_columns && cell == (index == 0 ? "" : std::to_string(index - 1));
   if (index == 0) {
+    row.first_cell = whole;
     row.starts_like_number = starts_like_number(cell);
   }
   if (cell.empty()) {
     return;
   }
-  if (is_numeric_cell(cell)) {
+  if (row.kinds.back() != CellKind::text) {
     ++row.numbers;
     return;
   }
@@ -45,19 +57,18 @@ void add_cell(RowSummary& row, std::string_view cell) {
 }
 
 RowSummary summarise_row(CellReader& reader) {
-  RowSummary row{.line = reader.line()};
+  RowSummary row{.line = reader.line(), .skipped_above = reader.skipped()};
   bool after_digit = false;
   while (reader.has_cell()) {
     const bool padded = reader.rest().starts_with(' ');
-    const std::string_view cell = reader.next_cell();
-    add_cell(row, cell);
+    const Cell whole = reader.next_cell();
+    const std::string_view cell = without_blanks(whole.text);
+    add_cell(row, whole, reader.delimiter());
     row.fractions += after_digit && !padded && is_bare_digits(cell) ? 1 : 0;
     after_digit = !cell.empty() && is_digit(cell.back());
   }
   return row;
 }
-
-}  // namespace
 
 Sample sample_rows(CellReader reader) {
   Sample rows;
@@ -69,6 +80,47 @@ Sample sample_rows(CellReader reader) {
     bytes += before - reader.rest().size();
   }
   return rows;
+}
+
+void check_options(const TableOptions& options) {
+  if (options.decimal && *options.decimal != '.' && *options.decimal != ',') {
+    fail(ErrorKind::value, R"(decimal= must be "." or ",")");
+  }
+  if (options.delimiter && std::string_view("\"#\r\n").find(*options.delimiter) != std::string_view::npos) {
+    fail(ErrorKind::value, "delimiter= cannot be a quote, a # or a line end");
+  }
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::size_t inspected_bytes = 1024;
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    fail(ErrorKind::file, "it is UTF-16 text; save it as UTF-8");
+  }
+  if (text.substr(0, inspected_bytes).find('\0') != std::string_view::npos) {
+    fail(ErrorKind::file, "it holds zero bytes, as UTF-16 and binary files do; save it as UTF-8 text");
+  }
+  consume(text, "\xef\xbb\xbf");
+  return text;
+}
+
+}  // namespace
+
+Splitting split_table(std::string_view text, char delimiter, TableContent content,
+                      const TableOptions& options, const std::stop_token& stop) {
+  check_options(options);
+  CellReader reader(without_byte_order_mark(text), delimiter, content, stop);
+  reader.skip_to_line(options.skip_rows.value_or(0) + 1);
+  return {reader, sample_rows(reader)};
+}
+
+std::string candidate_delimiters(std::string_view text, const TableOptions& options) {
+  if (options.delimiter) {
+    return {*options.delimiter};
+  }
+  // A comma can be both decimal mark and delimiter only where cells are quoted.
+  const bool comma_may_delimit = options.decimal != ',' || text.find("\",") != std::string_view::npos ||
+                                 text.find(",\"") != std::string_view::npos;
+  return comma_may_delimit ? "\t;, " : "\t; ";
 }
 
 }  // namespace ricci::core

@@ -121,6 +121,21 @@ BOOST_AUTO_TEST_CASE(inputs_and_outputs_work_in_the_sandbox) {
   refuses({"-i", "A=absent.npy", "-e", "A"}, 1, "absent.npy");
 }
 
+BOOST_AUTO_TEST_CASE(a_dict_goes_out_and_comes_in_as_variables) {
+  for (const char* file : {"p.npz", "lr=0.1/p.SafeTensors"}) {
+    folder.write("lr=0.1/note", "");
+    const std::string path = std::string("./") + file;
+    BOOST_TEST(printed({"-e", "dict(k=2, layer=dict(w=[1, 3]))", "-o", path}) == "");
+    BOOST_TEST(printed({"--sandbox", "--json", "-i", path, "-e", "k * layer.w"}) == "[2, 6]\n");
+    BOOST_TEST(printed({"--check", "-i", path, "-e", "k * layer.w"}) == "");
+  }
+  BOOST_TEST(printed({"-i", "p=p.npz", "-e", "keys(p)"}) == "('k', 'layer.w')\n");
+  BOOST_TEST(printed({"-e", "d = dict(); d['a-b'] = 1; d", "-o", "odd.npz"}) == "");
+  refuses({"-i", "odd.npz", "-e", "1"}, 1, "'a-b' is not a valid name");
+  BOOST_TEST(printed({"-e", "d = dict(a=1); d['a.b'] = 1; d", "-o", "odd.npz"}) == "");
+  refuses({"-i", "odd.npz", "-e", "1"}, 1, "both a tensor and a dict");
+}
+
 BOOST_AUTO_TEST_CASE(json_holds_the_value_or_the_error) {
   const auto compact = [](std::string text) {
     std::erase(text, ' ');

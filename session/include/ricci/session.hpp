@@ -25,7 +25,7 @@ struct SessionOptions {
   /// Bytes that the session's values may hold; by default, the machine's memory.
   std::optional<std::size_t> max_memory;
 
-  /// Whether programs may use `load`, `save` and `import`.
+  /// Whether programs may use `import` and the functions that load and save files.
   bool allow_files = false;
 
   /// Receives what programs print; by default it goes to standard output.
@@ -92,6 +92,10 @@ class Session {
   /// The language's `load` and `save` for the host, whatever `allow_files` says.
   Value load(const std::filesystem::path& path, const std::stop_token& stop = {});
   void save(const std::filesystem::path& path, const Value& value, const std::stop_token& stop = {});
+
+  /// Binds a variable to each entry of an .npz or .safetensors file. Keys with dots make dicts, so that a
+  /// program reads the entry `layer.w` by that name. Binds none if a key starts with no valid name.
+  void load_variables(const std::filesystem::path& path, const std::stop_token& stop = {});
 
  private:
   void set_bool(std::string_view name, bool truth);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <boost/test/unit_test.hpp>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -77,7 +78,7 @@ void check_fails(ErrorKind kind, std::string_view part, Action action) {
 
 struct Files {
   [[nodiscard]] Array load(const fs::path& path, const TableOptions& options = {}) const {
-    return load_array(path, options, *allocator, stop.get_token());
+    return std::get<Array>(load_file(path, options, *allocator, stop.get_token()));
   }
 
   std::string npy(std::string_view bytes) { return describe(load(folder.write("x.npy", bytes))); }
@@ -102,7 +103,7 @@ struct Files {
   }
 
   std::string saved(std::string_view name, const Array& array) {
-    save_array(folder / name, array, stop.get_token());
+    save_file(folder / name, array, stop.get_token());
     return folder.read(name);
   }
 
@@ -284,11 +285,29 @@ BOOST_AUTO_TEST_CASE(every_double_survives_a_table) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(numbers_of_every_length_are_correctly_rounded) {
+  std::mt19937 random(3);
+  std::string text;
+  std::vector<double> numbers;
+  while (numbers.size() < 20'000) {
+    std::string cell(1 + random() % 22, '0');
+    std::ranges::generate(cell, [&] { return static_cast<char>('0' + random() % 10); });
+    cell.insert(random() % (cell.size() + 1), random() % 3, '.');
+    cell.insert(0, random() % 2, '-');
+    if (double number = 0;
+        std::from_chars(cell.data(), cell.data() + cell.size(), number).ptr == cell.data() + cell.size()) {
+      numbers.push_back(number);
+      text += cell + (numbers.size() % 4 == 0 ? '\n' : ',');
+    }
+  }
+  BOOST_TEST((elements_of(load(folder.write("x.csv", text))) == numbers));
+}
+
 BOOST_AUTO_TEST_CASE(a_failed_save_leaves_the_old_file_alone) {
   folder.write("x.csv", "old");
   check_fails(ErrorKind::shape, "(1, 1, 1)", [&] { saved("x.csv", make<double>({1, 1, 1}, {1})); });
   check_fails(ErrorKind::file, "no such file", [&] { saved("absent/x.csv", make<double>({}, {1})); });
-  check_fails(ErrorKind::file, ".npy, .csv, .tsv, .txt", [&] { saved("x.xls", make<double>({}, {1})); });
+  check_fails(ErrorKind::file, ".png, .csv, .tsv, .txt", [&] { saved("x.xls", make<double>({}, {1})); });
   stop.request_stop();
   BOOST_CHECK_THROW(saved("x.csv", make<double>({}, {1})), Cancelled);
   BOOST_TEST(folder.read("x.csv") == "old");
