@@ -29,7 +29,7 @@ class Host final : public IHost {
   Host(SessionOptions options, std::shared_ptr<Allocator> allocator)
       : options_(std::move(options)),
         allocator_(std::move(allocator)),
-        files_(allocator_),
+        files_(allocator_, options_.threads),
         cpu_(make_cpu_algebra(allocator_, options_.threads)) {}
 
   ArrayAlgebra& algebra(Device device) override {

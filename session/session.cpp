@@ -22,6 +22,7 @@ class Session::State {
  public:
   explicit State(SessionOptions options)
       : allocator(core::Allocator::for_host(std::make_shared<core::MemoryBudget>(options.max_memory))),
+        files(allocator, options.threads),
         environment(core::make_environment(std::move(options), allocator)),
         globals(std::make_shared<core::Ambito>(environment->library())) {}
   State(const State&) = delete;
@@ -110,6 +111,7 @@ class Session::State {
   }
 
   std::shared_ptr<core::Allocator> allocator;
+  core::ValueFiles files;  ///< The host's own, which no sandbox forbids.
   std::shared_ptr<core::Environment> environment;
   core::AmbitoPtr globals;
   core::HostTensors host_tensors;
@@ -190,7 +192,7 @@ void Session::check(Script script, const std::stop_token& stop) {
 
 Value Session::load(const std::filesystem::path& path, const std::stop_token& stop) {
   core::Context context = state_->context(stop);
-  return state_->wrap(core::ValueFiles(state_->allocator).load(context, path, {}));
+  return state_->wrap(state_->files.load(context, path, {}));
 }
 
 void Session::load_variables(const std::filesystem::path& path, const std::stop_token& stop) {
@@ -214,7 +216,7 @@ void Session::load_variables(const std::filesystem::path& path, const std::stop_
 
 void Session::save(const std::filesystem::path& path, const Value& value, const std::stop_token& stop) {
   core::Context context = value.state_->context(stop);
-  core::ValueFiles(state_->allocator).save(context, path, value.state_->value);
+  state_->files.save(context, path, value.state_->value);
 }
 
 std::string_view version() {

@@ -131,11 +131,12 @@ bool CellReader::row_is_empty() const {
 }
 
 /// Null unless the quote at the cursor encloses a whole cell. Any other quote is ordinary text.
-const char* CellReader::closing_quote() const {
+const char* CellReader::closing_quote() {
   const char* close = std::find(cursor_ + 1, end_, '"');
   while (std::string_view(close, end_).starts_with("\"\"")) {
     close = std::find(close + 2, end_, '"');
   }
+  met_open_quote_ = met_open_quote_ || close == end_;
   return close != end_ && (ends_cell(close + 1) || ends_cell(after_padding(close + 1))) ? close : nullptr;
 }
 

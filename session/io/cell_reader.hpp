@@ -29,6 +29,9 @@ class CellReader {
   /// A space as `delimiter` stands for any run of blanks. The text must outlive the reader.
   CellReader(std::string_view text, char delimiter, TableContent content, std::stop_token stop);
 
+  /// A reader of the same kind for other whole lines, which it counts from 1.
+  [[nodiscard]] CellReader over(std::string_view text) const { return {text, delimiter_, content_, stop_}; }
+
   void expect(TableContent content) { content_ = content; }
 
   /// Passes over lines whatever they hold, up to the one of that number. Call it between rows.
@@ -72,6 +75,9 @@ class CellReader {
   /// The comments and empty lines that `next_row` has just passed over.
   [[nodiscard]] std::string_view skipped() const { return skipped_; }
 
+  /// Whether a cell has started with a quote that more text might have closed.
+  [[nodiscard]] bool met_open_quote() const { return met_open_quote_; }
+
   [[nodiscard]] char delimiter() const { return delimiter_; }
   [[nodiscard]] std::string_view rest() const { return {cursor_, end_}; }
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
@@ -85,7 +91,7 @@ class CellReader {
   [[nodiscard]] bool ends_row(const char* place) const;
   [[nodiscard]] bool ends_cell(const char* place) const;
   [[nodiscard]] bool row_is_empty() const;
-  [[nodiscard]] const char* closing_quote() const;
+  [[nodiscard]] const char* closing_quote();
   Cell read_quoted(const char* close);
   Cell read_plain();
   bool end_padded_cell_at(const char* place);
@@ -99,6 +105,7 @@ class CellReader {
   char delimiter_;
   TableContent content_;
   bool in_row_ = false;
+  bool met_open_quote_ = false;
   std::stop_token stop_;
   std::size_t cursor_line_ = 1;
   std::size_t row_line_ = 0;

@@ -32,6 +32,10 @@ class NumberReader {
   /// Says what is wrong with the cell last read, which was misstyled or text. Columns are counted from 0.
   [[nodiscard]] std::string describe_fault(std::size_t line, std::size_t column) const;
 
+  [[nodiscard]] std::optional<char> settled_mark() const {
+    return mark_is_settled_ ? std::optional(style_.decimal) : std::nullopt;
+  }
+
   /// Fails if every number with a mark could as well have had a thousands separator, as `1,234` could.
   void check_mark() const;
 

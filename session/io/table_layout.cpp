@@ -101,12 +101,6 @@ void check_split_numbers(const RowSummary& header, Rows data) {
 
 }  // namespace
 
-std::int64_t TableLayout::most_rows() const {
-  // Each row takes a line, and each whole one a byte a cell.
-  const std::string_view text = body.rest();
-  return static_cast<std::int64_t>(std::min(count_line_ends(text, body.stop()), text.size() / columns) + 1);
-}
-
 void TableLayout::fail_on_ragged_row(CellReader& reader, std::size_t cells) const {
   for (; reader.has_cell(); ++cells) {
     reader.next_cell();

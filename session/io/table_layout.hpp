@@ -16,9 +16,6 @@ struct TableLayout {
   std::size_t columns;
   std::size_t first_line;  ///< A line that has that many cells.
 
-  /// No fewer than the rows that a reader will start on before it meets one that is too short.
-  [[nodiscard]] std::int64_t most_rows() const;
-
   /// For a row of another length, of which `cells` have been read.
   [[noreturn]] void fail_on_ragged_row(CellReader& reader, std::size_t cells) const;
 };

@@ -142,11 +142,11 @@ void set_nested(Context& context, Dict& root, std::string_view key, const Value&
 
 Value ValueFiles::load(Context& context, const fs::path& path, const TableOptions& options) {
   return std::visit([&](auto contents) { return value_of(context, std::move(contents)); },
-                    load_file(path, options, *allocator_, context.stop()));
+                    load_file(path, with_threads(options), *allocator_, context.stop()));
 }
 
 Value ValueFiles::load_table(Context& context, const fs::path& path, const TableOptions& options) {
-  return value_of(context, load_columns(path, options, *allocator_, context.stop()));
+  return value_of(context, load_columns(path, with_threads(options), *allocator_, context.stop()));
 }
 
 Value ValueFiles::load_raw(Context& context, const fs::path& path, const RawLayout& layout) {

@@ -10,7 +10,8 @@ namespace ricci::core {
 /// Between the values of the language and the contents of files.
 class ValueFiles final : public IFiles {
  public:
-  explicit ValueFiles(std::shared_ptr<Allocator> allocator) : allocator_(std::move(allocator)) {}
+  ValueFiles(std::shared_ptr<Allocator> allocator, unsigned threads)
+      : allocator_(std::move(allocator)), threads_(threads) {}
 
   Value load(Context& context, const std::filesystem::path& path, const TableOptions& options) override;
   Value load_table(Context& context, const std::filesystem::path& path, const TableOptions& options) override;
@@ -19,7 +20,13 @@ class ValueFiles final : public IFiles {
   void save_raw(Context& context, const std::filesystem::path& path, const Value& value) override;
 
  private:
+  [[nodiscard]] TableOptions with_threads(TableOptions options) const {
+    options.threads = threads_;
+    return options;
+  }
+
   std::shared_ptr<Allocator> allocator_;
+  unsigned threads_;
 };
 
 /// Undoes the joining of keys: `a.b` becomes the entry `b` of a dict at `a`.

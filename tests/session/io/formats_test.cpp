@@ -5,6 +5,7 @@
 #include <random>
 
 #include "algebra/dtype.hpp"
+#include "eval/containers.hpp"
 #include "ricci/session.hpp"
 #include "session/io/files.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -102,8 +103,8 @@ BOOST_FIXTURE_TEST_SUITE(formats, Formats)
 
 BOOST_AUTO_TEST_CASE(every_dtype_survives_or_is_refused) {
   for (const core::DTypeInfo& dtype : core::dtype_table) {
-    session.eval(fmt::format("x = {}([[0, 1, 2], [3, 4, 5]]); d = dict(b=True, t=x.T, e=x[:0], s=x[1, 1])",
-                             dtype.name));
+    session.eval(fmt::format(
+        "x = astype([[0, 1, 2], [3, 4, 5]], {}); d = dict(b=True, t=x.T, e=x[:0], s=x[1, 1])", dtype.name));
     for (const auto& [file, lacking] :
          {std::pair{"x.npz", "bfloat16"}, std::pair{"x.safetensors", "complex128"}}) {
       use(file);
@@ -128,10 +129,8 @@ BOOST_AUTO_TEST_CASE(keys_are_joined_and_never_lost) {
     use(file);
     BOOST_TEST(json("save(path, dict(layers=(dict(w=[1]), [2, 3]), size=(4, 5))); load(path)") ==
                R"({"layers.0.w": [1], "layers.1": [2, 3], "size": [4, 5]})");
-    BOOST_TEST(
-        json(
-            R"(d = dict(); for k in ("", "a", "a.npy", "é/\"\\\n") { d[k] = 1 }; save(path, d); load(path))") ==
-        json("d"));
+    session.eval(R"(d = dict(); for k in ("", "a", "a.npy", "é/\"\\\n") { d[k] = 1 })");
+    BOOST_TEST(json("save(path, d); load(path)") == json("d"));
     BOOST_TEST(json("save(path, dict()); load(path)") == "{}");
     fails(R"(d = dict(a=dict(b=1)); d["a.b"] = 2; save(path, d))", "\"a.b\": two entries", Kind::value);
     fails("save(path, dict(a=dict()))", "empty dict", Kind::value);
@@ -283,6 +282,26 @@ BOOST_AUTO_TEST_CASE(columns_keep_what_their_cells_say) {
       folder / name, {}, *core::Allocator::for_host(std::make_shared<core::MemoryBudget>()), {});
   const auto labels = columns.front().strings->items();
   BOOST_TEST(labels[0].as<core::StringPtr>() == labels[2999].as<core::StringPtr>());
+}
+
+BOOST_AUTO_TEST_CASE(a_table_of_several_parts_reads_as_one) {
+  const auto repeated = [](std::string_view line) {
+    std::string text;
+    for (int row = 0; row < 30'000; ++row) {
+      text.append(line).append(40, ' ') += '\n';
+    }
+    return text;
+  };
+  write("x.csv", "a;b\n" + repeated("1;2") + "\n# gap\n" + repeated("3;4,5"));
+  BOOST_TEST(json("x = load(path); (len(x), x.sum(0))") == "[60000, [120000.0, 195000.0]]");
+  BOOST_TEST(json("d = load_table(path); (len(d.a), d.a.sum(), d.b.sum())") == "[60000, 120000, 195000.0]");
+  write("x.csv", "a;b\n" + repeated("1;2.5") + repeated("1;2") + repeated("3;4,5"));
+  fails("load(path)", "line 60002, cell 2");
+  fails("load_table(path)", "line 60002, cell 2");
+  write("x.csv", "a,b\n1,x\n2,\"" + repeated("1,x") + "\"\n3,y\n");
+  BOOST_TEST(json("load_table(path).a") == "[1, 2, 3]");
+  write("x.csv", "a,b\n" + repeated("1,x") + "\n" + repeated("z,y"));
+  BOOST_TEST(json("map(c -> c[29999:30001], values(load_table(path)))") == R"([["1", "z"], ["x", "y"]])");
 }
 
 BOOST_AUTO_TEST_CASE(headers_that_are_odd_or_absent) {
