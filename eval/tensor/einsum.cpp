@@ -60,7 +60,7 @@ class Matcher {
 
   [[nodiscard]] Labels implied_result() const {
     Term term{.ellipsis = 0};
-    for (Label label = 0; label < letters.size(); ++label) {
+    for (Label label = 0; label < Subscripts::letter_count; ++label) {
       if (uses_[label].count == 1) {
         term.letters.push_back(label);
       }

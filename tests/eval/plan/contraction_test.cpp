@@ -55,8 +55,8 @@ void write_in_order(Network& network) {
 
 Network chain_of(const Shape& extents) {
   Network network{.result = {0, static_cast<Label>(extents.size() - 1)}, .extents = extents};
-  for (Label label = 1; label < extents.size(); ++label) {
-    network.tensors.push_back({static_cast<Label>(label - 1), label});
+  for (std::size_t label = 1; label < extents.size(); ++label) {
+    network.tensors.push_back({static_cast<Label>(label - 1), static_cast<Label>(label)});
   }
   write_in_order(network);
   return network;
