@@ -178,7 +178,8 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
   }
 
   if (machine.is_tracing() && (callee.is<const Builtin*>() || callee.is<DType>())) {
-    if (std::optional<Value> traced = notation::trace_call(machine.trace(), callee, arguments, keywords)) {
+    if (std::optional<Value> traced =
+            notation::trace_call(machine.trace(), callee, arguments, keywords, machine.frame().in_prelude)) {
       return *std::move(traced);
     }
   }

@@ -19,6 +19,9 @@ namespace {
 // Building one value's nodes takes about as long as this many of a Pace's steps.
 constexpr std::size_t steps_per_varying = 32;
 
+// Inside a body a larger tensor has the size of the loops, and is left for the planner to fuse.
+constexpr std::int64_t max_forced_elements = std::int64_t{1} << 20;
+
 NodePtr log_sum_exp(Context& context, const NodePtr& tensor, const AxisSet& axes) {
   const DType dtype = compute_dtype(Op::divide, tensor->dtype());
   const Term x(context, make_cast(tensor, widened(dtype)));
@@ -123,7 +126,9 @@ class Lowering {
         tensor->cell().source = varying.place.source;
         tensor->span = varying.place.span;
       }
-      bound_pending(context_, tensor);
+      if (tensor->size() <= max_forced_elements || std::holds_alternative<Bind>(varying.form)) {
+        bound_pending(context_, tensor);
+      }
       return tensor;
     } catch (Error& error) {
       varying.place.source->locate(error, varying.place.span);

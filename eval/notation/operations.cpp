@@ -252,7 +252,7 @@ Value trace_logical(Trace& trace, SyntaxKind kind, const Value& left, const Valu
 }
 
 std::optional<Value> trace_call(Trace& trace, const Value& callee, std::span<const Value> positional,
-                                std::span<const Keyword> keywords) {
+                                std::span<const Keyword> keywords, bool in_prelude) {
   const auto* builtin = callee.get_if<const Builtin*>();
   if (builtin != nullptr && ignores_elements(trace, **builtin, positional)) {
     return std::nullopt;
@@ -267,7 +267,11 @@ std::optional<Value> trace_call(Trace& trace, const Value& callee, std::span<con
     return std::nullopt;
   }
   if (builtin != nullptr && is_pointwise(**builtin)) {
-    return call_pointwise(trace, **builtin, Arguments(**builtin, positional, keywords));
+    const Arguments arguments(**builtin, positional, keywords);
+    // The prelude takes a stand-in for a tensor and converts it, yet `square(i)` is as plain as `square(2)`.
+    const bool stays =
+        in_prelude && (*builtin)->name == "array" && !arguments.has(1) && trace.find(arguments[0]) != nullptr;
+    return stays ? arguments[0] : call_pointwise(trace, **builtin, arguments);
   }
   if (std::optional<Value> result =
           keywords.empty() ? call_by_position(trace, callee, positional) : std::nullopt) {

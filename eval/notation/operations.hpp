@@ -19,7 +19,7 @@ Value trace_logical(Trace& trace, SyntaxKind kind, const Value& left, const Valu
 
 /// For a callee that is a built-in or a dtype.
 std::optional<Value> trace_call(Trace& trace, const Value& callee, std::span<const Value> positional,
-                                std::span<const Keyword> keywords);
+                                std::span<const Keyword> keywords, bool in_prelude);
 
 /// Fails unless the value is a number or a tensor of rank 0. The error calls it `what`.
 void require_scalar(const Value& value, std::string_view what);

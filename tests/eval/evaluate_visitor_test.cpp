@@ -98,6 +98,12 @@ BOOST_AUTO_TEST_CASE(steps_that_move_to_a_worker_take_effect_once) {
   BOOST_TEST(holds("array_equal(x[:4], [2, 3, 10, 7]) and t == (13_499_998_500_000,)"));
 }
 
+BOOST_AUTO_TEST_CASE(index_notation_moves_to_a_worker_and_is_cancelled) {
+  run("x = realize(arange(3e6)); y[i] := x[(i + 1) % len(x)] - x[i]");
+  check_cancelled_by_a_neighbour("y[i] := x[i] + float(sum[j, k](sin(x[j] * x[k])))");
+  BOOST_TEST(holds("all(y[:-1] == 1) and y[-1] == -2_999_999"));
+}
+
 BOOST_AUTO_TEST_CASE(an_error_on_a_worker_keeps_its_position) {
   BOOST_CHECK_EXCEPTION(run("x = arange(3_000_000)\n1 // x"), Error, [](const Error& error) {
     return error.kind() == ErrorKind::value && error.position()->line == 2;

@@ -110,6 +110,8 @@ BOOST_AUTO_TEST_CASE(subscripts) {
 BOOST_AUTO_TEST_CASE(an_index_is_a_plain_integer) {
   check_defines({
       {"y[i] := f[i] * i + sin(i / 2)", "float32(x * arange(4) + sin(arange(4) / 2))"},
+      {"y[i] := f[i] * square(i)", "float32([0, -2, 16, 72])"},
+      {"y = sum[k < 20](1 / factorial(k))", "e"},
       {"y[i] := where(i < 2, f[i], i)", "float32([1, -2, 2, 3])"},
       {"y[i] := uint8(ids)[i] + i", "uint8([2, 1, 4, 4])"},
       {"y[i < 3] := (-1)^i * 2^-i", "[1, -0.5, 0.25]"},
@@ -189,6 +191,20 @@ BOOST_AUTO_TEST_CASE(an_error_has_its_own_place_and_changes_nothing) {
   BOOST_CHECK_EXCEPTION(session.eval("y[i] := x[i] + x[i + 1]"), Error,
                         [](const Error& error) { return error.position()->column == 16; });
   BOOST_TEST(session.eval("y").str() == "5");
+}
+
+BOOST_AUTO_TEST_CASE(a_base_is_evaluated_once) {
+  check_shown(
+      {{"seed(1); y[i] := rand(3)[i]; after = rand(1); seed(1); array_equal(y, rand(3)) and bool(after == "
+        "rand(1))",
+        "True"}});
+}
+
+BOOST_AUTO_TEST_CASE(checking_resolves_indices) {
+  BOOST_CHECK_NO_THROW(Session().check({.text = "x = [1]; y[i] := sum[k < 2](x[i] * k); y"}));
+  for (const char* source : {"x = [1]; y[i] := x[k]", "y[i < 2] := i; i", "sum[i < n](i)"}) {
+    BOOST_CHECK_THROW(Session().check({.text = source}), Error);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(nothing_the_size_of_the_loops_is_stored) {
