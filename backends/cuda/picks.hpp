@@ -11,6 +11,7 @@ void scatter_blocks(ArrayAlgebra& algebra, Stream& stream, const Scatter& how, c
                     std::span<const Array> indices, const Array& values, const std::stop_token& stop);
 
 /// CUDA C++ for gathering and scattering by that many index arrays, with that many loops over the other axes.
-std::string picks_source_for(DType dtype, std::size_t index_count, std::size_t loop_count);
+std::string picks_source_for(DType dtype, std::size_t index_count, std::size_t loop_count,
+                             std::optional<Op> combine = {});
 
 }  // namespace ricci::core::cuda
