@@ -97,6 +97,10 @@ Value moveaxis(Context& context, const Arguments& arguments) {
 
 Value squeeze(Context& context, const Arguments& arguments) {
   const NodePtr x = to_tensor(context, arguments[0]);
+  if (x->rank() == 0 && arguments[1].is_integer()) {
+    to_axis(context, arguments[1], 1);  // NumPy lets a scalar pass for a vector here.
+    return x;
+  }
   AxisSet axes = to_axes(context, arguments[1], x->rank());
   for (std::size_t axis = 0; axis < x->rank(); ++axis) {
     if (axes[axis] && x->shape()[axis] != 1) {

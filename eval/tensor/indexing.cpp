@@ -95,6 +95,13 @@ NodePtr blending_condition(const Selection& selection, const Value& operand) {
   return make_reshape(pick.array, shape);
 }
 
+/// A divisor of zero or a negative exponent is an error for integers, but only if the mask picks one.
+bool may_refuse_operand(Operator op, DType dtype, const Value& operand) {
+  const auto* integer = operand.get_if<std::int64_t>();
+  return (op == Operator::floor_divide || op == Operator::modulo || op == Operator::power) &&
+         !is_inexact(dtype) && (integer == nullptr || *integer <= 0);
+}
+
 /// What `target[a][b]…` selects.
 Selection select_through(Context& context, const GraphNode& target, std::span<const Value> subscripts) {
   Selection selection = select(context, target.shape(), target.device(), subscripts.front());
@@ -111,7 +118,7 @@ Selection select_through(Context& context, const GraphNode& target, std::span<co
 }
 
 /// Replaces the selected elements by `make_value(read)`, where `read()` gives them. It works element by
-/// element on those and on `operand`.
+/// element on those and on `operand`, and is given no others if that is None.
 template <class MakeValue>
 void change(Context& context, NodePtr& target, const Selection& selection, const Value& operand,
             const MakeValue& make_value) {
@@ -153,7 +160,8 @@ void assign_tensor(Context& context, NodePtr& target, std::span<const Value> sub
 
 void update_tensor(Context& context, Operator op, NodePtr& target, std::span<const Value> subscripts,
                    const Value& operand) {
-  change(context, target, select_through(context, *target, subscripts), operand, [&](const auto& read) {
+  const Value blendable = may_refuse_operand(op, target->dtype(), operand) ? Value() : operand;
+  change(context, target, select_through(context, *target, subscripts), blendable, [&](const auto& read) {
     return make_cast(updated_value(context, op, read(), operand), target->dtype());
   });
 }

@@ -39,6 +39,38 @@ BOOST_AUTO_TEST_CASE(joins) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(repeats_and_pads) {
+  check_as_numpy({
+      {"repeat(A, 2)", "int64 (12,) 3 3 1 1 4 4 1 1 5 5 9 9"},
+      {"repeat(f, 0)", "float32 (0,)"},
+      {"repeat(A, [2, 0, 1], axis=-1)", "int64 (2, 3) 3 3 4 1 1 9"},
+      {"repeat(A, uint8([0, 0]), 0)", "int64 (0, 3)"},
+      {"repeat(7, 2)", "int64 (2,) 7 7"},
+      {"pad(int8(n), (1, 2))", "int8 (6,) 0 7 -3 2 0 0"},
+      {"pad(A, ((1, 0), (0, 1)), constant_values=((7, 0), (0, 8)))", "int64 (3, 4) 7 7 7 8 3 1 4 8 1 5 9 8"},
+      {"pad(zeros(0), 1, constant_values=(1, 2))", "float64 (2,) 1 2"},
+      {"pad(A, 1, \"edge\")", "int64 (4, 5) 3 3 1 4 4 3 3 1 4 4 1 1 5 9 9 1 1 5 9 9"},
+      {"pad(n, (5, 6), mode=\"reflect\")", "int64 (14,) -3 7 -3 2 -3 7 -3 2 -3 7 -3 2 -3 7"},
+      {"pad(n[:1], 2, mode=\"reflect\")", "int64 (5,) 7 7 7 7 7"},
+      {"pad(n, (7, 4), mode=\"symmetric\")", "int64 (14,) 7 7 -3 2 2 -3 7 7 -3 2 2 -3 7 7"},
+      {"pad(b, (4, 1), mode=\"wrap\")", "bool (8,) 1 1 0 1 1 0 1 1"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(narrow_dtypes_are_kept) {
+  check_as_numpy({
+      {"concatenate([int8(n), uint8(b), float16(u)])", "float16 (8,) 7 -3 2 1 0 1 0.25 0.5"},
+      {"concatenate([n, b], dtype=float32)", "float32 (6,) 7 -3 2 1 0 1"},
+      {"stack([n, b], 1, dtype=int8)", "int8 (3, 2) 7 1 -3 0 2 1"},
+      {"roll(int16(n), uint8(1))", "int16 (3,) 2 7 -3"},
+      {"tile(float16(u), uint8(2))", "float16 (4,) 0.25 0.5 0.25 0.5"},
+      {"diagonal(uint8(A), 1)", "uint8 (2,) 1 9"},
+      {"triu(int8(A))", "int8 (2, 3) 3 1 4 0 5 9"},
+      {"squeeze(int8(3), -1)", "int8 () 3"},
+      {"trace(int8(A))", "int64 () 8"},
+  });
+}
+
 BOOST_AUTO_TEST_CASE(selections) {
   check_as_numpy({
       {"take(A, [5, 0])", "int64 (2,) 9 3"},
@@ -116,6 +148,15 @@ BOOST_AUTO_TEST_CASE(misfits_are_refused_at_the_call) {
       {"stack([ones(2), ones(3)])", "(3,)"},
       {"split(ones(5), 2)", "size 5 into 2 equal parts"},
       {"roll(ones((2, 2)), (1, 1, 1), (0, 1))", "differ in length"},
+      {"hstack([ones(2)], dtype=int8)", "cannot join a tensor of float64"},
+      {"repeat(ones(3), [1, 2])", "do not fit an axis of size 3"},
+      {"repeat(ones(2), [1, -1])", "negative"},
+      {"repeat(ones(2), 1.5)", "must be integers"},
+      {"pad(ones(2), -1)", "negative"},
+      {"pad(ones(2), (1, 2, 3))", "not a number, a pair"},
+      {"pad(ones(2), 1, \"mean\")", "the mode is"},
+      {"pad(ones(2), 1, \"edge\", constant_values=1)", "constant_values needs"},
+      {"pad(ones(0), 1, \"wrap\")", "axis 0 is empty"},
       {"take(ones(2), [2])", "index 2 is out of range"},
       {"take_along_axis(ones((2, 2)), [0])", "differ in rank"},
       {"diagonal(ones((2, 2)), 0, 1, 1)", "twice"},
