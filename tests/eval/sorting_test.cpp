@@ -179,6 +179,7 @@ BOOST_AUTO_TEST_CASE(refusals) {
       {"bincount([1.5])", "takes integers"},
       {"bincount([1], [1, 2])", "the weights have shape (2,)"},
       {"histogram([1, nan])", "not finite"},
+      {"histogram([1], 10^15)", "memory"},
       {"histogram([1], 0)", "1 or more"},
       {"histogram([1], [2, 1])", "increasing order"},
       {R"(histogram([1], "auto"))", "not the name of a rule"},
