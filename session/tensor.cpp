@@ -9,6 +9,10 @@ namespace {
 
 template <class T>
 std::vector<T> converted(const core::Array& dense) {
+  if (core::is_complex(dense.dtype) && !core::ComplexElement<T>) {
+    core::fail(Error::Kind::type, "the elements of a {} tensor are read as std::complex",
+               core::info(dense.dtype).name);
+  }
   std::vector<T> result(dense.size());
   core::visit_dtype(dense.dtype, [&]<class From>(From) {
     std::transform(dense.elements<From>(), dense.elements<From>() + dense.size(), result.begin(),
@@ -51,6 +55,10 @@ void Tensor::require_one_element() const {
 
 std::vector<std::int64_t> Tensor::integers() const {
   return converted<std::int64_t>(*array_);
+}
+
+std::vector<std::complex<double>> Tensor::complexes() const {
+  return converted<std::complex<double>>(*array_);
 }
 
 std::vector<double> Tensor::reals() const {

@@ -136,6 +136,9 @@ BOOST_AUTO_TEST_CASE(complex_tensors_order_reduce_and_print) {
       {"astype([1j, 0], bool)", "bool (2,) 1 0"},
   });
   check_shown({{"complex64([0.1 - 2j, 10 + 0.25j])", "[ 0.1 - 2.0j , 10.0 + 0.25j] complex64 (2,)"}});
+  const Tensor z = Session().eval("complex64([1 + 2j])").tensor();
+  BOOST_TEST(z.item<std::complex<float>>() == std::complex<float>(1, 2));
+  BOOST_CHECK_THROW(static_cast<void>(z.item<double>()), Error);
   check_refused({
       {"floor([1j])", "floor does not take complex"},
       {"[1j] % 2", "mod does not take complex"},

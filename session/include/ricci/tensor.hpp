@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
@@ -23,18 +24,22 @@ class Tensor {
   [[nodiscard]] DType dtype() const;
   [[nodiscard]] std::vector<std::int64_t> shape() const;
 
-  /// The only element, converted to the arithmetic type T. Throws Error unless there is exactly one.
+  /// The only element, converted as by `to_vector`. Throws Error unless there is exactly one.
   template <class T>
   [[nodiscard]] T item() const {
     require_one_element();
     return to_vector<T>().front();
   }
 
-  /// The elements in C order, converted to the arithmetic type T.
+  /// The elements in C order, converted to T, an arithmetic type or a std::complex. Throws Error if they are
+  /// complex and T is not.
   template <class T>
   [[nodiscard]] std::vector<T> to_vector() const {
-    static_assert(std::is_arithmetic_v<T>);
-    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    if constexpr (!std::is_arithmetic_v<T>) {
+      static_assert(std::is_same_v<T, std::complex<typename T::value_type>>);
+      const std::vector<std::complex<double>> elements = complexes();
+      return std::vector<T>(elements.begin(), elements.end());
+    } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
       const std::vector<std::int64_t> elements = integers();
       return {elements.begin(), elements.end()};
     } else {
@@ -51,6 +56,7 @@ class Tensor {
   void require_one_element() const;
   [[nodiscard]] std::vector<std::int64_t> integers() const;
   [[nodiscard]] std::vector<double> reals() const;
+  [[nodiscard]] std::vector<std::complex<double>> complexes() const;
 
   std::shared_ptr<const core::Array> array_;
 };
