@@ -87,17 +87,6 @@ void merge_loops(LoopNest& loops) {
   }
 }
 
-LoopNest picked_block(const Layout& layout, std::size_t indexed_axes) {
-  LoopNest loops;
-  for (std::size_t axis = indexed_axes; axis < layout.rank(); ++axis) {
-    if (layout.shape[axis] != 1) {
-      loops.push_back({layout.shape[axis], false, {layout.strides[axis]}});
-    }
-  }
-  merge_loops(loops);
-  return loops;
-}
-
 std::int64_t volume(std::span<const Loop> loops) {
   std::int64_t points = 1;
   for (const Loop& loop : loops) {

@@ -25,9 +25,6 @@ LoopNest loop_nest(const Kernel& kernel, std::span<const Array> inputs, const La
 
 void merge_loops(LoopNest& loops);
 
-/// The loops, perhaps none, over what one tuple of a Gather's indices picks: the axes after the indexed ones.
-LoopNest picked_block(const Layout& layout, std::size_t indexed_axes);
-
 /// The number of points.
 std::int64_t volume(std::span<const Loop> loops);
 

@@ -199,7 +199,8 @@ inline constexpr std::array op_table = std::to_array<OpInfo>({
     {Op::gcd, "gcd", 2, TypeRule::integer, 60, "The greatest common divisor.", "gcd([12, 9], 8)  # [4, 1]"},
     {Op::complex, "complex", 2, TypeRule::pair, 1},
     {Op::threefry, "threefry", 2, TypeRule::word, 30},
-    {Op::where, "where", 3, TypeRule::selection, 1, "x where the condition holds, else y.",
+    {Op::where, "where", 3, TypeRule::selection, 1,
+     "x where the condition holds, else y. With no x and y, it is nonzero(condition).",
      "where([True, False], 1, [5, 6])  # [1, 6]"},
 });
 

@@ -68,6 +68,12 @@ void TileAccess::read(DType dtype, const void* first, void* buffer, std::int64_t
   visit_size(dtype, [&]<class T>(T) {
     const auto* from = static_cast<const T*>(first);
     auto* to = static_cast<T*>(buffer);
+    if (stride_ == 1 && run_ >= shortest_row) {
+      for (std::int64_t start = 0, row = 0; start < count; start += run_, ++row) {
+        std::copy_n(from + (rows_.empty() ? 0 : rows_[row]), std::min(run_, count - start), to + start);
+      }
+      return;
+    }
     for_each(count, [=](std::int64_t position, std::int64_t offset) { to[position] = from[offset]; });
   });
 }

@@ -152,8 +152,17 @@ void TileProgram::Runner::load(const TileCursor& cursor) {
 }
 
 const std::byte* TileProgram::Runner::evaluate(const TileCursor& cursor, std::byte* destination) {
-  load(cursor);
   const auto& calls = program_->calls_;
+  const auto& loads = program_->loads_;
+  // A plain copy needs no buffer on its way.
+  if (destination != nullptr && calls.empty() && loads.size() == 1 && loads[0].data != nullptr) {
+    const DType dtype = program_->registers_[loads[0].target].dtype;
+    const std::int64_t bytes =
+        cursor.offsets()[loads[0].operand] * static_cast<std::int64_t>(info(dtype).size);
+    loads[0].access.read(dtype, loads[0].data + bytes, destination, cursor.size());
+    return destination;
+  }
+  load(cursor);
   if (destination != nullptr && !calls.empty()) {
     registers_[program_->result_] = destination;
   }

@@ -7,6 +7,7 @@
 #include "eval/number.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/complex.hpp"
+#include "eval/tensor/mask.hpp"
 #include "eval/tensor/tensor.hpp"
 
 namespace ricci::core {
@@ -21,10 +22,19 @@ Value run_op(Context& context, const Arguments& arguments) {
   return apply(context, op, operands);
 }
 
+Value where(Context& context, const Arguments& arguments) {
+  if (arguments.has(1) || arguments.has(2)) {
+    return run_op<Op::where>(context, arguments);
+  }
+  const std::vector<NodePtr> indices = nonzero(context, to_tensor(context, arguments[0]));
+  return make_tuple(context.budget(), {indices.begin(), indices.end()});
+}
+
 template <Op op>
 consteval Builtin builtin_for(std::string_view name = info(op).name) {
-  constexpr std::array parameters{"x", op == Op::arctan2 ? "y, x" : "x, y", "condition, x, y"};
-  return {name, parameters[info(op).arity - 1], info(op).help, run_op<op>, info(op).example};
+  constexpr std::array parameters{"x", op == Op::arctan2 ? "y, x" : "x, y", "condition, x=None, y=None"};
+  return {name, parameters[info(op).arity - 1], info(op).help, op == Op::where ? where : run_op<op>,
+          info(op).example};
 }
 
 /// NumPy's way, for a plain float as for a tensor: scale, round to a whole number, scale back.

@@ -118,6 +118,9 @@ bool is_pointwise(const Builtin& builtin) {
 }
 
 Value call_pointwise(Trace& trace, const Builtin& builtin, const Arguments& arguments) {
+  if (builtin.name == info(Op::where).name && !arguments.has(1)) {
+    fail(ErrorKind::type, "in index notation, where takes a condition and two values");
+  }
   Inputs operands;
   for (std::size_t index = 0; index < builtin.signature.count; ++index) {
     operands.push_back(arguments[index]);

@@ -48,8 +48,6 @@ BOOST_AUTO_TEST_CASE(keywords_name_only_parameters) {
 
 BOOST_AUTO_TEST_CASE(missing_features_say_so) {
   check_refused({
-      {"sum[i](i)", "no index notation"},
-      {"f(x) = { y[i] := x[i] }", "no index notation"},
       {"f() = { sym x }", "no symbols"},
   });
   check_shown({{"sum = (abs,); sum[0](-2)", "2"}});
