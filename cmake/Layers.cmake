@@ -2,6 +2,8 @@
 function(ricci_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                                            -Wno-missing-field-initializers -ffp-contract=off)
+  # g++ 12 takes moving a small_vector for a read past its inline elements.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
   if(RICCI_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

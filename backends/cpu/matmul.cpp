@@ -7,7 +7,7 @@
 
 #include "algebra/array_algebra.hpp"
 #include "algebra/loop_nest.hpp"
-#include "algebra/shared_library.hpp"
+#include "backends/cpu/openblas.hpp"
 #include "backends/cpu/scratch.hpp"
 
 namespace ricci::core::cpu {
@@ -35,8 +35,7 @@ struct Blas {
 template <class T>
 const Blas<T>& blas() {
   static const Blas<T> functions = [] {
-    const SharedLibrary library("libopenblas.so.0", "matrix products need OpenBLAS");
-    library.function<decltype(&openblas_set_num_threads)>("openblas_set_num_threads")(1);
+    const SharedLibrary library = open_openblas();
     const std::string prefix = ComplexElement<T> ? (sizeof(T) == 8 ? "cblas_c" : "cblas_z")
                                                  : (sizeof(T) == 4 ? "cblas_s" : "cblas_d");
     Blas<T> found{};
@@ -170,7 +169,8 @@ class Product {
     const auto n = static_cast<int>(std::min(columns_, n_ - block.column));
     const T* a = left_.at(block.batch, block.row, inner);
     const T* b = right_.at(block.batch, inner, block.column);
-    if (std::min(m_, n_) > 1) {
+    // OpenBLAS 0.3.21's complex gemv reads past the end of its vector.
+    if (ComplexElement<T> || std::min(m_, n_) > 1) {
       blas_.gemm(CblasRowMajor, transpose_if(left_.transposed()), transpose_if(right_.transposed()), m, n, k,
                  one_, a, left_.leading(), b, right_.leading(), Blas<T>::one_if(adds), c, output_.leading());
       return;

@@ -1,4 +1,4 @@
-// The layers that slide a window over images, and the dtype rules of the rest, which are in the prelude.
+// The layers that slide a window over images. The rest are in the prelude.
 #include <limits>
 
 #include "eval/builtins/parameters.hpp"
@@ -11,36 +11,6 @@
 
 namespace ricci::core {
 namespace {
-
-/// A plain number stays one.
-Value widened_floats(Context& context, const Arguments& arguments) {
-  const Value& x = arguments[0];
-  if (x.is_number()) {
-    return x.is_integer() ? number_as_double(x) : x;
-  }
-  const NodePtr tensor = to_tensor(context, x);
-  return make_cast(tensor, widened(compute_dtype(Op::divide, tensor->dtype())));
-}
-
-DType dtype_of_value(Context& context, const Value& value) {
-  return value.is_number() ? dtype_of_number(value) : to_tensor(context, value)->dtype();
-}
-
-Value rounded_like(Context& context, const Arguments& arguments) {
-  const DType dtype = dtype_of_value(context, arguments[0]);
-  return is_half(dtype) ? to_tensor(context, arguments[1], dtype) : arguments[1];
-}
-
-void require_real(std::string_view function, DType dtype) {
-  if (is_complex(dtype)) {
-    fail(ErrorKind::type, "{} takes real numbers, not complex ones", function);
-  }
-}
-
-Value real_input(Context& context, const Arguments& arguments) {
-  require_real(to_text(arguments[0], "a function's name"), dtype_of_value(context, arguments[1]));
-  return arguments[1];
-}
 
 /// For the height, and for the width.
 using Pair = std::array<std::int64_t, 2>;
@@ -189,7 +159,9 @@ Value conv2d(Context& context, const Arguments& arguments) {
 
 Value max_pool2d(Context& context, const Arguments& arguments) {
   const Layer layer(context, "max_pool2d", arguments[0]);
-  require_real("max_pool2d", layer.images()->dtype());
+  if (is_complex(layer.images()->dtype())) {
+    fail(ErrorKind::type, "max_pool2d takes real numbers, not complex ones");
+  }
   const Pair dilation = layer.pair(arguments[4], "dilation", 1);
   return window_maxima(layer.images(), layer.pool_windows(arguments, dilation, truth(context, arguments[5])));
 }
@@ -225,8 +197,7 @@ Value avg_pool2d(Context& context, const Arguments& arguments) {
 constexpr auto builtins = std::to_array<Builtin>({
     {"conv2d", "input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1",
      "The cross-correlation of images (N, C, H, W) or (C, H, W) with a weight (O, C / groups, kH, kW). "
-     "Stride, "
-     "padding and dilation are integers or pairs; padding may also be \"same\" or \"valid\".",
+     "Stride, padding and dilation are integers or pairs; padding may also be \"same\" or \"valid\".",
      conv2d, "conv2d([[[1.0, 2, 4]]], [[[[-1.0, 1]]]])  # [[[1.0, 2.0]]]"},
     {"max_pool2d", "input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False",
      "The greatest element in each window of images (N, C, H, W) or (C, H, W). The stride is kernel_size by "
@@ -237,9 +208,6 @@ constexpr auto builtins = std::to_array<Builtin>({
      "divisor_override=None",
      "The mean of each window of images (N, C, H, W) or (C, H, W). The stride is kernel_size by default.",
      avg_pool2d, "avg_pool2d([[[1, 2, 5, 0], [3, 4, 1, 1]]], 2)  # [[[2.5, 1.75]]]"},
-    {"_widened_floats", "x", "x with integers and bools as float64, and halves as float32.", widened_floats},
-    {"_rounded_like", "x, result", "The result as a half, if x is one.", rounded_like},
-    {"_real_input", "function, x", "x, which must not be complex.", real_input},
 });
 
 }  // namespace

@@ -4,12 +4,6 @@
 
 #include "algebra/primitive.hpp"
 
-// g++ 12 takes moving a small_vector for a read past its inline elements, wherever Labels are passed by
-// value.
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wstringop-overread"
-#endif
-
 namespace ricci::core {
 
 using Label = Labels::value_type;

@@ -31,6 +31,7 @@ Sketch sketch_of(const GraphNode& node) {
   } else if (const auto* view = std::get_if<View>(&primitive)) {
     sketch.kind = Kind::view;
     sketch.covers = node.size() >= node.operands()[0]->size();
+    sketch.repeats = node.size() > node.operands()[0]->size();  // Windows that overlap.
     for (std::size_t axis = 0; axis < node.rank(); ++axis) {
       sketch.repeats = sketch.repeats || (view->axes[axis].step == 0 && node.shape()[axis] > 1);
     }
