@@ -21,7 +21,7 @@ endforeach()
 set_source_files_properties(io/zip.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBZIP="${soname_of_Zip}")
 set_source_files_properties(io/png.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBPNG="${soname_of_Png}")
 
-# Little of it runs, and optimising it would double the time to compile it.
+# Little of it runs, so optimising it would only slow the build.
 set_source_files_properties(io/boost_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # What embedders and the program link: all the code, and only the public headers.

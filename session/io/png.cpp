@@ -22,6 +22,7 @@ constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 struct LibPng {
   SharedLibrary library{RICCI_LIBPNG, ".png files need libpng"};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare.
 #define RICCI_BIND(name) decltype(&png_##name) name = library.function<decltype(&png_##name)>("png_" #name)
   RICCI_BIND(create_info_struct);
   RICCI_BIND(create_read_struct);

@@ -17,6 +17,7 @@ namespace {
 struct LibZip {
   SharedLibrary library{RICCI_LIBZIP, ".npz files need libzip"};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare.
 #define RICCI_BIND(name) decltype(&zip_##name) name = library.function<decltype(&zip_##name)>("zip_" #name)
   RICCI_BIND(close);
   RICCI_BIND(discard);
@@ -276,7 +277,7 @@ ZipWriter::~ZipWriter() = default;
 void ZipWriter::add(const std::string& name, std::string_view head, std::string_view body) {
   constexpr zip_uint16_t first_of_january_1980 = 0x21;
   const auto is_control = [](char byte) {
-    return byte >= 0 && byte < ' ' && !is_blank(byte) && !is_line_end(byte);
+    return static_cast<unsigned char>(byte) < ' ' && !is_blank(byte) && !is_line_end(byte);
   };
   if (name.size() > std::numeric_limits<zip_uint16_t>::max() || std::ranges::any_of(name, is_control)) {
     fail(ErrorKind::value,
