@@ -239,6 +239,29 @@ BOOST_AUTO_TEST_CASE(regression_finds_the_cubic) {
              "coefficients [ 1.000, -2.000,  0.000,  0.500]\nresidual 0.0071\n");
 }
 
+BOOST_AUTO_TEST_CASE(clusters_finds_two_groups_along_a_line) {
+  folder.write("points.csv", "x,kind,y\n0,low,0\n1,low,2\n10,high,20\n2,low,4\n11,high,22\n");
+  BOOST_TEST(printed({RICCI_EXAMPLES "/clusters.ric", "points.csv", "kind"}) ==
+             "variance along each principal component: [1.000, 0.000]\n"
+             "high: 2 of 2 in one cluster\nlow: 3 of 3 in one cluster\n");
+}
+
+BOOST_AUTO_TEST_CASE(heat_decays_at_the_exact_rate) {
+  // exp(-5 pi^2 * 2000 / (5 * 128^2)) is 0.29976.
+  BOOST_TEST(printed({RICCI_EXAMPLES "/heat.ric"}) == "peak 0.2997, exactly 0.2998, largest error 5e-05\n");
+}
+
+BOOST_AUTO_TEST_CASE(nbody_keeps_energy_and_momentum) {
+  BOOST_TEST(printed({RICCI_EXAMPLES "/nbody.ric"}) ==
+             "energy -0.13813, then -0.13813\nmomentum kept: True\n");
+}
+
+BOOST_AUTO_TEST_CASE(posterize_masks_the_colours_and_keeps_the_alpha) {
+  BOOST_TEST(printed({"-e", "uint8([[[255, 100, 63, 77]]])", "-o", "in.png"}).empty());
+  BOOST_TEST(printed({RICCI_EXAMPLES "/posterize.ric", "in.png", "out.png", "2"}).empty());
+  BOOST_TEST(printed({"-e", "load('out.png')"}) == "[[[192,  64,   0,  77]]] uint8 (1, 1, 4)\n");
+}
+
 BOOST_AUTO_TEST_CASE(nearest_labels_rows_without_storing_their_differences) {
   // A row's label is its number, and every tenth test row lies nearer to the next training row.
   const auto table = [](bool shifted) {
