@@ -34,11 +34,7 @@ CellKind classify_integer(std::string_view text, CellNumber& number) {
   if (end != text.end()) {
     return CellKind::real;
   }
-  consume(text, "-");
-  if (error != std::errc{} || (text.size() > 1 && text.front() == '0')) {
-    return CellKind::code;
-  }
-  return kind_of_integer(number.integer);
+  return error == std::errc{} ? kind_of_integer(number.integer) : CellKind::code;
 }
 
 /// A number as C writes it.

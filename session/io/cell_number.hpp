@@ -17,7 +17,7 @@ enum class CellKind : std::uint8_t {
   missing,       ///< `NA` and its like.
   integer,       ///< One that float64 holds exactly.
   long_integer,  ///< One that only int64 does.
-  code,          ///< Digits that no dtype would keep: with leading zeros, or past int64.
+  code,          ///< An integer past int64, whose digits no dtype would keep.
   real,
   misstyled,  ///< A number, but not as the table writes them.
   text,

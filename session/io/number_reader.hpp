@@ -85,7 +85,7 @@ class NumberReader {
     const char* end = take_digits(first, mantissa);
     const auto whole_digits = static_cast<std::size_t>(end - first);
     std::size_t decimals = 0;
-    CellKind kind = whole_digits > 1 && *first == '0' ? CellKind::code : CellKind::integer;
+    CellKind kind = CellKind::integer;
     if (*end == sure_mark_) {
       const char* fraction = end + 1;
       end = take_digits(fraction, mantissa);

@@ -137,8 +137,31 @@ class HeaderFinder {
   /// Whether the row has the length of a header or of data, rather than that of a title.
   [[nodiscard]] bool fits(Row row) const {
     const bool is_lone_text = row->used == 1 && columns_ > 1 && !has_number(*row);
-    return (row->cells >= columns_ && row->used <= width_ && !is_lone_text && !is_note(*row)) ||
+    const bool heads_numbers =
+        !has_number(*row) && row + 1 != rows_.end() && row[1].skipped_above.empty() && is_all_numbers(row[1]);
+    return (row->cells >= columns_ && row->used <= width_ && !is_lone_text &&
+            (!is_note(*row) || heads_numbers)) ||
            lacks_name_of_row_names(row);
+  }
+
+  /// Whether a row of text after a gap is the header, and the earlier candidate a note.
+  [[nodiscard]] bool displaces(Row row, Row earlier, std::size_t widest_above) const {
+    if (row->skipped_above.empty() || has_number(*row)) {
+      return false;
+    }
+    if (row->used > widest_above) {
+      return true;
+    }
+    const bool is_double_spaced =
+        rows_.end() - row > 2 && !row[1].skipped_above.empty() && !row[2].skipped_above.empty();
+    if (texts_over_numbers(*row) == 0 || (is_double_spaced && texts_over_numbers(*row) < columns_)) {
+      return false;
+    }
+    if (texts_over_numbers(*row) < columns_ && !has_number(*earlier)) {
+      fail(ErrorKind::file, "line {} or line {} may be the header; pass skiprows={} or skiprows={}",
+           earlier->line, row->line, earlier->line - 1, row->line - 1);
+    }
+    return true;
   }
 
   /// The header, or else the first row of data. Notes that an empty line sets apart from it come before.
@@ -149,9 +172,7 @@ class HeaderFinder {
       if (!fits(row)) {
         continue;
       }
-      const bool is_better = !row->skipped_above.empty() && !has_number(*row) &&
-                             (row->used > widest || texts_over_numbers(*row) > 0);
-      top = top == rows_.end() || is_better ? row : top;
+      top = top == rows_.end() || displaces(row, top, widest) ? row : top;
       if ((start_is_given_ && row == rows_.begin()) ||
           (has_number(*row) && (row->used == columns_ || row->texts == 0))) {
         break;

@@ -263,7 +263,11 @@ BOOST_AUTO_TEST_CASE(columns_in_many_dialects) {
 
 BOOST_AUTO_TEST_CASE(columns_keep_what_their_cells_say) {
   BOOST_TEST(table("id,zip\n9007199254740993,007\n-1,10\n") ==
-             "{'id': [9007199254740993, -1], 'zip': ['007', '10']}");
+             "{'id': [9007199254740993, -1], 'zip': [7, 10]}");
+  BOOST_TEST(table("Time:,Value\n1,2\n3,4\n") == "{'Time:': [1, 3], 'Value': [2, 4]}");
+  BOOST_TEST(table("name,score\r\r\nAnn,absent\r\r\nBob,3\r\r\nCy,4\r\r\n") ==
+             "{'name': ['Ann', 'Bob', 'Cy'], 'score': ['absent', '3', '4']}");
+  BOOST_CHECK_THROW(table("name,score\n\nAnn,absent\nBob,3\nCy,4\n"), Error);
   BOOST_TEST(table("a,b\n9007199254740993,9223372036854775808\nNA,1\n") ==
              "{'a': ['9007199254740993', 'NA'], 'b': ['9223372036854775808', '1']}");
   BOOST_TEST(table("a,b\n1,x\n,NA\nNA,\n") == "{'a': [1.0, 'nan', 'nan'], 'b': ['x', 'NA', '']}");
