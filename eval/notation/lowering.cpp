@@ -4,8 +4,10 @@
 
 #include "eval/builtins/builtin.hpp"
 #include "eval/containers.hpp"
+#include "eval/convert.hpp"
 #include "eval/environment.hpp"
 #include "eval/notation/elements.hpp"
+#include "eval/notation/overflow.hpp"
 #include "eval/notation/product.hpp"
 #include "eval/pace.hpp"
 #include "eval/plan/force.hpp"
@@ -72,6 +74,7 @@ class Lowering {
     bool needed = false;
     std::unique_ptr<Product> product;  ///< For a sum that is a contraction.
     NodePtr tensor;
+    double bound = HUGE_VAL;  ///< On the size of plain integers.
   };
 
   State& state(const Varying& varying) { return states_[varying.position - first_]; }
@@ -143,6 +146,7 @@ class Lowering {
     }
     return std::visit(
         Overloaded{[&](const Counter&) {
+                     state(varying).bound = static_cast<double>(trace_.extent(varying.indices.front()));
                      return make_count(trace_.extent(varying.indices.front()),
                                        device_.value_or(context_.environment().default_device()));
                    },
@@ -178,6 +182,18 @@ class Lowering {
     return make_cast(numbers, dtype);
   }
 
+  Bounds bounds_of(const Inputs& operands) {
+    Bounds bounds;
+    for (const Value& operand : operands) {
+      if (const Varying* source = trace_.find(operand)) {
+        bounds.push_back(state(*source).bound);
+      } else if (!operand.is<None>()) {
+        bounds.push_back(operand.is_integer() ? std::abs(number_as_double(operand)) : HUGE_VAL);
+      }
+    }
+    return bounds;
+  }
+
   NodePtr apply(const Varying& varying, const Pointwise& form) {
     Inputs operands = varying.operands;
     for (std::size_t index = 0; index < operands.size(); ++index) {
@@ -190,6 +206,13 @@ class Lowering {
       }
     }
     const Value result = form.function(context_, {operands.data(), operands.size()});
+    if (varying.plain && !is_inexact(varying.dtype())) {
+      state(varying).bound =
+          varying.dtype() == DType::bool_ ? 1 : bound_after(form.op, bounds_of(varying.operands));
+      if (state(varying).bound >= 0x1p63 && form.op && operands.size() == 2) {
+        refuse_overflow(context_, *form.op, operands[0], operands[1]);
+      }
+    }
     return make_cast(result.as<NodePtr>(), varying.dtype());
   }
 

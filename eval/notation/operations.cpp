@@ -132,7 +132,10 @@ Value call_pointwise(Trace& trace, const Builtin& builtin, const Arguments& argu
     }
     return builtin.run(context, Arguments(builtin, {}, {named.data(), named.size()}));
   };
-  return trace.apply({.function = function, .selects = builtin.name == info(Op::where).name},
+  const bool is_power = builtin.name == "power" || builtin.name == "pow";
+  return trace.apply({.function = function,
+                      .op = is_power ? std::optional(Operator::power) : std::nullopt,
+                      .selects = builtin.name == info(Op::where).name},
                      inputs_of(trace, {operands.data(), operands.size()}));
 }
 

@@ -217,6 +217,20 @@ BOOST_AUTO_TEST_CASE(nothing_the_size_of_the_loops_is_stored) {
         "True"}});
 }
 
+BOOST_AUTO_TEST_CASE(integers_from_indices_never_wrap) {
+  check_refused({
+      {"sum[k < 70](1 / 2^k)", "must fit in 64 bits"},
+      {"sum[k < 70](1 / pow(3, k))", "must fit in 64 bits"},
+      {"max[k < 70](1 << k)", "must fit in 64 bits"},
+      {"x = [5, 6]; y[i < 2] := x[(i * 2^62) * 4 + 1]", "must fit in 64 bits"},
+  });
+  check_shown({
+      {"float(sum[k < 70](1 / 2.0^k))", "2.0"},
+      {"int(max[k < 63](2^k)) == 2^62", "True"},
+      {"int(sum[k < 101]((-1)^k * (k - k)^k))", "1"},
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ricci::test
