@@ -19,6 +19,12 @@ Value get_attribute(Context& context, const Value& object, std::string_view name
 /// `start:stop:step`, each None, an integer or an integer tensor of rank 0.
 Value make_slice(Context& context, const Value& start, const Value& stop, const Value& step);
 
+/// Whether it is written as a comparison with a string.
+bool compares_text(const SyntaxNode& written);
+
+/// `x[labels == "a"]` looks like a filter, but a tuple never equals a string, and `x[False]` is empty.
+void refuse_compared_labels(const Value& object, const SyntaxNode& written, const Value& subscript);
+
 /// One step from a variable to the part that a statement changes: `.attribute`, or else `[subscript]`.
 struct Accessor {
   Name attribute;

@@ -6,6 +6,13 @@
 #include "eval/tensor/tensor.hpp"
 
 namespace ricci::core {
+namespace {
+
+std::optional<DType> dtype_called(std::string_view name) {
+  return name == "int" ? DType::int64 : name == "float" ? DType::float64 : dtype_named(name);
+}
+
+}  // namespace
 
 std::int64_t to_integer(Context& context, const Value& value, std::string_view what) {
   if (value.is<BigIntegerPtr>()) {
@@ -41,15 +48,14 @@ const std::string& to_text(const Value& value, std::string_view what) {
 
 std::optional<DType> named_dtype(const Value& value) {
   if (const auto* builtin = value.get_if<const Builtin*>()) {
-    const std::string_view name = (*builtin)->name;
-    return name == "int" ? DType::int64 : name == "float" ? DType::float64 : dtype_named(name);
+    return dtype_called((*builtin)->name);
   }
   return value.is<DType>() ? std::optional(value.as<DType>()) : std::nullopt;
 }
 
 DType to_dtype(const Value& value, std::string_view what) {
   const auto* name = value.get_if<StringPtr>();
-  if (const std::optional<DType> dtype = name != nullptr ? dtype_named((*name)->text) : named_dtype(value)) {
+  if (const std::optional<DType> dtype = name != nullptr ? dtype_called((*name)->text) : named_dtype(value)) {
     return *dtype;
   }
   if (name != nullptr) {

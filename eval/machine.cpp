@@ -182,6 +182,7 @@ Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) 
     case SyntaxKind::unary:
       return adopt(apply_unary(context_, node.operators[0], operands[0]));
     case SyntaxKind::index:
+      refuse_compared_labels(operands[0], node.child(1), operands[1]);
       return adopt(get_item(context_, operands[0], operands[1]));
     case SyntaxKind::attribute:
       return adopt(get_attribute(context_, operands[0], node.name.text()));

@@ -80,6 +80,13 @@ void Machine::change(const SyntaxNode& statement, const SyntaxNode& target, std:
   }
   std::reverse(steps.begin(), steps.end());
   const std::span<const Accessor> path(steps.data(), steps.size());
+  if (target.kind == SyntaxKind::index && compares_text(target.child(1))) {
+    Value object = *root;
+    for (const auto& [field, subscript] : path.first(path.size() - 1)) {
+      object = field ? get_attribute(context_, object, field.text()) : get_item(context_, object, subscript);
+    }
+    refuse_compared_labels(object, target.child(1), subscripts.back());
+  }
   if (statement.kind == SyntaxKind::assign) {
     assign_at(context_, *root, path, value);
   } else if (statement.kind == SyntaxKind::update) {

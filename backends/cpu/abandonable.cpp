@@ -65,13 +65,14 @@ class Calls {
   static void guard_exit() {
     const std::lock_guard lock(all().mutex_);
     if (all().running_ != 0) {
-      std::signal(SIGSEGV, [](int signal) {
+      struct sigaction parking {};
+      parking.sa_handler = [](int signal) {
         while (is_serving()) {
           pause();
         }
-        std::signal(signal, SIG_DFL);
-        std::raise(signal);
-      });
+        sigaction(signal, &all().host_action_, nullptr);  // Any other thread faults again, into that.
+      };
+      sigaction(SIGSEGV, &parking, &all().host_action_);
     }
   }
 
@@ -94,6 +95,7 @@ class Calls {
   std::condition_variable_any changed_;
   int running_ = 0;
   int abandoned_ = 0;
+  struct sigaction host_action_ {};
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "eval/tensor/indexing.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
+#include "expr/build.hpp"
 
 namespace ricci::core {
 namespace {
@@ -40,6 +41,20 @@ Value slice_of_sequence(Context& context, const Value& sequence, const Range& in
   return make_tuple(context.budget(), std::move(picked));
 }
 
+/// Lets a column of strings follow its table through a filter or a sort.
+Value picks_of_tuple(Context& context, const Tuple& tuple, const NodePtr& picks) {
+  const auto length = static_cast<std::int64_t>(tuple.size());
+  const Array positions = to_host(context, index_tensor(context, make_count(length, picks->device()), picks));
+  expect_items(context, positions.size());
+  std::vector<Value> picked;
+  const Charge charge(context.budget(), positions.size() * sizeof(Value));
+  picked.reserve(positions.size());
+  for (std::int64_t index = 0; index < positions.size(); ++index) {
+    picked.push_back(tuple.items()[positions.elements<std::int64_t>()[index]]);
+  }
+  return make_tuple(context.budget(), std::move(picked));
+}
+
 std::optional<Value> number_attribute(Context& context, const Value& number, std::string_view name) {
   const auto* complex = number.get_if<Complex>();
   if (name == "real") {
@@ -59,7 +74,9 @@ std::optional<Value> number_attribute(Context& context, const Value& number, std
   constexpr auto attributes = std::to_array<std::string_view>(
       {"shape", "ndim", "size", "dtype", "device", "T", "mT", "real", "imag"});
   std::string hint = object.is<NodePtr>() || object.is_number() ? suggestion(name, attributes) : "";
-  if (hint.empty()) {
+  if (hint.empty() && std::ranges::count(attributes, name) != 0) {
+    hint = "; only tensors have: use len, or array";
+  } else if (hint.empty()) {
     hint = fmt::format("; to call a function on it, write .{:.80}()", name);
   }
   fail(ErrorKind::name, "{} has no attribute '{:.80}'{}", describe(object), name, hint);
@@ -94,6 +111,20 @@ std::size_t position_of_field(const Tuple& tuple, std::string_view name) {
   return found - fields.begin();
 }
 
+void refuse_compared_labels(const Value& object, const SyntaxNode& written, const Value& subscript) {
+  if (subscript.is<bool>() && object.is<NodePtr>() && compares_text(written)) {
+    fail(ErrorKind::type,
+         "comparing with a string gives one bool, not a mask: write array(map(s -> s == \"…\", column))");
+  }
+}
+
+bool compares_text(const SyntaxNode& written) {
+  return written.kind == SyntaxKind::comparison &&
+         std::ranges::any_of(written.children, [](const SyntaxNode* side) {
+           return std::holds_alternative<std::string>(side->literal);
+         });
+}
+
 Value get_item(Context& context, const Value& object, const Value& subscript) {
   if (const auto* tensor = object.get_if<NodePtr>()) {
     return index_tensor(context, *tensor, subscript);
@@ -106,6 +137,10 @@ Value get_item(Context& context, const Value& object, const Value& subscript) {
   }
   if (const auto* slice = subscript.get_if<SlicePtr>()) {
     return slice_of_sequence(context, object, (*slice)->over(length_of(object)));
+  }
+  if (const auto* picks = subscript.get_if<NodePtr>();
+      picks != nullptr && (*picks)->rank() == 1 && object.is<TuplePtr>()) {
+    return picks_of_tuple(context, *object.as<TuplePtr>(), *picks);
   }
   const std::int64_t position = position_in_sequence(context, object, subscript);
   if (const auto* tuple = object.get_if<TuplePtr>()) {

@@ -28,13 +28,14 @@ std::span<const BuiltinTable> builtin_tables() {
 Arguments::Arguments(const Builtin& builtin, std::span<const Value> positional,
                      std::span<const Keyword> keywords)
     : keywords_(keywords) {
+  const std::string_view name = builtin.name.substr(builtin.name.starts_with('_') ? 1 : 0);  // A method's.
   const Signature& signature = builtin.signature;
   const std::span<const std::string_view> names(signature.names.data(), signature.count);
   const std::size_t named = std::min(positional.size(), signature.positional);
   more_positional_ = positional.subspan(named);
   if (!more_positional_.empty() && !signature.more_positional) {
-    fail(ErrorKind::type, "{}({}) takes at most {} positional argument{}, not {}", builtin.name,
-         signature.text, named, named == 1 ? "" : "s", positional.size());
+    fail(ErrorKind::type, "{}({}) takes at most {} positional argument{}, not {}", name, signature.text,
+         named, named == 1 ? "" : "s", positional.size());
   }
   for (std::size_t index = 0; index < named; ++index) {
     bound_[index] = &positional[index];
@@ -43,18 +44,17 @@ Arguments::Arguments(const Builtin& builtin, std::span<const Value> positional,
     const std::size_t index = std::ranges::find(names, keyword.name) - names.begin();
     if (index < names.size()) {
       if (bound_[index] != nullptr) {
-        fail(ErrorKind::type, "{}({}) got two values for '{}'", builtin.name, signature.text, keyword.name);
+        fail(ErrorKind::type, "{}({}) got two values for '{}'", name, signature.text, keyword.name);
       }
       bound_[index] = &keyword.value;
     } else if (!signature.more_keywords) {
-      fail(ErrorKind::type, "{}({}) has no keyword '{:.80}'{}", builtin.name, signature.text, keyword.name,
+      fail(ErrorKind::type, "{}({}) has no keyword '{:.80}'{}", name, signature.text, keyword.name,
            suggestion(keyword.name, names));
     }
   }
   for (std::size_t index = 0; index < signature.required; ++index) {
     if (bound_[index] == nullptr) {
-      fail(ErrorKind::type, "{}({}) is missing its argument '{}'", builtin.name, signature.text,
-           names[index]);
+      fail(ErrorKind::type, "{}({}) is missing its argument '{}'", name, signature.text, names[index]);
     }
   }
 }

@@ -27,6 +27,10 @@ DType combining_dtype(Op op, DType target, const Value& values) {
   }
   const DType common = promote(target, given);
   const bool is_weak = values.is_number() && target != DType::bool_;
+  if (!is_weak && op != Op::add && is_inexact(common) != is_inexact(target)) {
+    fail(ErrorKind::type, "{}_at: no integer dtype holds both {} and {}: cast one of them", info(op).name,
+         info(given).name, info(target).name);
+  }
   return is_weak || is_inexact(common) != is_inexact(target) ? target : common;
 }
 

@@ -12,6 +12,7 @@
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core::notation {
 namespace {
@@ -36,58 +37,6 @@ void require_integer(const Trace& trace, const Varying& subscript) {
     fail(ErrorKind::type, "a subscript must be an integer, not {}",
          describe(trace.sample(subscript.stand_in)));
   }
-}
-
-/// Steps through a tensor: for each axis of the result, how far it moves along each of the tensor's.
-struct Walk {
-  Shape starts;
-  Shape shape;
-  boost::container::small_vector<Shape, 4> moves;
-
-  void add_whole_axis(std::size_t axis, std::int64_t extent) {
-    shape.push_back(extent);
-    moves.emplace_back(starts.size())[axis] = 1;
-  }
-
-  [[nodiscard]] Layout over(const Layout& source) const {
-    const auto distance = [&](const Shape& move) {
-      return std::inner_product(move.begin(), move.end(), source.strides.begin(), std::int64_t{0});
-    };
-    Layout layout{shape, {}, source.offset + distance(starts)};
-    std::ranges::transform(moves, std::back_inserter(layout.strides), distance);
-    return layout;
-  }
-
-  /// Nothing for a diagonal, since each axis of a View moves along only one of its source's.
-  [[nodiscard]] std::optional<View> as_view() const {
-    View view{decltype(View::axes)(moves.size()), starts};
-    for (std::size_t axis = 0; axis < moves.size(); ++axis) {
-      for (std::size_t source = 0; source < starts.size(); ++source) {
-        if (const std::int64_t step = moves[axis][source]; step != 0) {
-          if (view.axes[axis].source != View::no_axis) {
-            return std::nullopt;
-          }
-          view.axes[axis] = {static_cast<int>(source), step};
-        }
-      }
-    }
-    return view;
-  }
-};
-
-NodePtr make_walk(const NodePtr& source, const Walk& walk) {
-  if (std::optional<View> view = walk.as_view()) {
-    return make_view(source, *std::move(view), walk.shape);
-  }
-  if (source->finished()) {
-    return make_data(source->value().with_layout(walk.over(source->value().layout)), source->device());
-  }
-  const Layout layout = walk.over(Layout::dense(source->shape()));
-  View view{{}, {layout.offset}};
-  for (const std::int64_t stride : layout.strides) {
-    view.axes.push_back({0, stride});
-  }
-  return make_view(make_reshape(source, {source->size()}), std::move(view), walk.shape);
 }
 
 /// Lowers one Read. The axes that the object has for its own indices are subscripted by those.

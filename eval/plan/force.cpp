@@ -6,6 +6,7 @@
 #include "eval/environment.hpp"
 #include "eval/plan/pending_graph.hpp"
 #include "eval/plan/plan_cache.hpp"
+#include "eval/tensor/ownership.hpp"
 
 namespace ricci::core {
 namespace {
@@ -55,14 +56,33 @@ class Executor {
   }
 
  private:
+  /// Whether the step is a Scatter too short to need stopping, into a tensor that only it and the graph hold.
+  /// So a loop of `x = add_at(x, …)` does not copy x.
+  [[nodiscard]] bool scatters_in_place(const Step& step) const {
+    constexpr std::int64_t most_unstoppable = std::int64_t{1} << 18;
+    const GraphNode& node = graph_.node(step.node);
+    if (!std::holds_alternative<Scatter>(node.primitive())) {
+      return false;
+    }
+    const NodePtr& target = graph_.entries[graph_.outline[step.node].operands[0]].node;
+    return target == node.operands()[0] && target.use_count() == 2 && owns_storage(*target) &&
+           node.operands()[1]->size() <= most_unstoppable;
+  }
+
   Array run_primitive(const Step& step) {
     const GraphNode& node = graph_.node(step.node);
+    const bool in_place = scatters_in_place(step);
     Arrays operands;
     for (const NodeId id : graph_.outline[step.node].operands) {
       operands.push_back(graph_.node(id).value());
     }
     ArrayAlgebra& algebra = context_.environment().algebra(node.device());
-    return algebra.apply(node.primitive(), node.type(), {operands.data(), operands.size()}, context_.stop());
+    const std::span<const Array> all(operands.data(), operands.size());
+    if (in_place) {
+      algebra.scatter(std::get<Scatter>(node.primitive()), all[0], all.subspan(2), all[1], {});
+      return all[0];
+    }
+    return algebra.apply(node.primitive(), node.type(), all, context_.stop());
   }
 
   Array run_kernel(const Step& step) {

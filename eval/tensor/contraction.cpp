@@ -5,6 +5,7 @@
 
 #include "eval/plan/factor.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core {
 namespace {
@@ -38,32 +39,19 @@ void separate_broadcast_axes(Factor& factor, const Shape& extents) {
 
 /// Leaves one axis for each label.
 void take_diagonals(Factor& factor) {
-  const NodePtr& source = factor.node;
-  const Layout whole = source->finished() ? source->value().layout : Layout::dense(source->shape());
-  Layout diagonal{.offset = whole.offset};
+  Walk walk{Shape(factor.labels.size())};
   Labels distinct;
-  for (std::size_t axis = 0; axis < whole.rank(); ++axis) {
+  for (std::size_t axis = 0; axis < factor.labels.size(); ++axis) {
     if (const std::size_t earlier = position_of(factor.labels[axis], distinct); earlier < distinct.size()) {
-      diagonal.strides[earlier] += whole.strides[axis];
+      walk.moves[earlier][axis] = 1;
     } else {
       distinct.push_back(factor.labels[axis]);
-      diagonal.shape.push_back(whole.shape[axis]);
-      diagonal.strides.push_back(whole.strides[axis]);
+      walk.add_whole_axis(axis, factor.node->shape()[axis]);
     }
   }
-  if (diagonal.rank() == whole.rank()) {
-    return;
+  if (distinct.size() < factor.labels.size()) {
+    factor = {make_walk(factor.node, walk), distinct};
   }
-  if (source->finished()) {
-    factor = {make_data(source->value().with_layout(diagonal), source->device()), distinct};
-    return;
-  }
-  // An axis of a view moves along only one of its source's.
-  View view{{}, Shape(1)};
-  for (const std::int64_t stride : diagonal.strides) {
-    view.axes.push_back({0, stride});
-  }
-  factor = {make_view(make_reshape(source, {source->size()}), std::move(view), diagonal.shape), distinct};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "eval/tensor/reduction.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core {
 namespace {
@@ -34,18 +35,6 @@ Shape with_matrices(Shape batch, std::int64_t rows, std::int64_t columns) {
 
 NodePtr transposed(const NodePtr& matrices) {
   return make_swap(matrices, matrices->rank() - 2, matrices->rank() - 1);
-}
-
-/// `count` indices of an axis, from `start` on.
-NodePtr narrowed(const NodePtr& tensor, std::size_t axis, std::int64_t start, std::int64_t count) {
-  View view{{}, Shape(tensor->rank())};
-  for (std::size_t each = 0; each < tensor->rank(); ++each) {
-    view.axes.push_back({static_cast<int>(each), 1});
-  }
-  view.starts[axis] = start;
-  Shape shape = tensor->shape();
-  shape[axis] = count;
-  return make_view(tensor, std::move(view), std::move(shape));
 }
 
 /// Compares each row's index with each column's.

@@ -7,6 +7,7 @@
 #include "eval/plan/force.hpp"
 #include "eval/tensor/mask.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core {
 namespace {
@@ -179,13 +180,11 @@ NodePtr stored_compactly(Context& context, const NodePtr& tensor) {
   if (tensor->size() <= 1 || (count == nullptr && tensor->constant() == nullptr)) {
     return tensor;
   }
-  View corner{{}, Shape(tensor->rank())};
   Shape distinct;
   for (std::size_t axis = 0; axis < tensor->rank(); ++axis) {
-    corner.axes.push_back({static_cast<int>(axis), 1});
     distinct.push_back(count != nullptr && count->steps[axis] != 0 ? tensor->shape()[axis] : 1);
   }
-  const NodePtr stored = make_view(tensor, corner, distinct);
+  const NodePtr stored = make_view(tensor, whole_view(tensor->rank()), distinct);
   return make_broadcast(make_data(force(context, stored), tensor->device()), tensor->shape());
 }
 

@@ -68,12 +68,20 @@ void write_picks(Context& context, NodePtr& target, const Gathering& gathering, 
   force(context, gathering.indices);
   set_aside(context, value, target);
   const Array values = force(context, stored_compactly(context, gathering.spread(value)));
-  const Array part = part_to_write(context, target, gathering.view, gathering.view_shape);
+  // Broadcast indices can ask for any number of writes. Those go to a copy, so that they can be stopped.
+  constexpr std::int64_t most_unstoppable = std::int64_t{1} << 20;
+  NodePtr copy = count > std::max(target->size(), most_unstoppable) ? target : nullptr;
+  const Array part = part_to_write(context, copy ? copy : target, gathering.view, gathering.view_shape);
   std::vector<Array> indices;
   for (const NodePtr& index : gathering.indices) {
     indices.push_back(index->value());
   }
-  context.environment().algebra(target->device()).scatter({}, part, indices, values, {});
+  context.environment()
+      .algebra(target->device())
+      .scatter({}, part, indices, values, copy ? context.stop() : std::stop_token());
+  if (copy) {
+    target = std::move(copy);
+  }
 }
 
 /// The selection's mask, shaped to broadcast against its view, if a write of `operand` needs no list of

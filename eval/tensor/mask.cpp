@@ -11,6 +11,7 @@
 #include "eval/tensor/scan.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core {
 namespace {
@@ -27,22 +28,18 @@ NodePtr no_positions(Device device) {
   return make_zeros({DType::int64, {0}}, device);
 }
 
-NodePtr slice(const NodePtr& vector, std::int64_t start, std::int64_t size) {
-  return make_view(vector, {{{0, 1}}, {start}}, {size});
-}
-
 /// For each place in runs that lie end to end, the number of its run: how many of them have ended by then.
 NodePtr runs_of_places(Context& context, const NodePtr& ends) {
   const Device device = ends->device();
   force(context, ends);
-  const auto places = item(context, slice(ends, ends->size() - 1, 1)).as<std::int64_t>();
+  const auto places = item(context, narrowed(ends, 0, ends->size() - 1, 1)).as<std::int64_t>();
   if (places == 0) {
     return no_positions(device);
   }
   const NodePtr endings =
       make_scatter(context, {Op::add}, make_zeros({DType::int64, {places + 1}}, device), {&ends, 1},
                    make_constant(Scalar::of(std::int64_t{1}), ends->shape(), device));
-  return make_scan(Op::add, slice(endings, 0, places), 0);
+  return make_scan(Op::add, narrowed(endings, 0, 0, places), 0);
 }
 
 /// The mask in C order and padded with false, read as int64.

@@ -170,6 +170,10 @@ class Selector {
 Selection select(Context& context, const Shape& shape, Device device, const Value& subscript) {
   const auto* several = subscript.get_if<TuplePtr>();
   const std::span<const Value> indices = several != nullptr ? (*several)->items() : std::span(&subscript, 1);
+  if (indices.size() > 1 && !shape.empty() && std::ssize(indices) == shape.front() &&
+      std::ranges::all_of(indices, &Value::is<bool>)) {
+    fail(ErrorKind::type, "a tuple of bools is not a mask: make it one with array(…)");
+  }
   if (std::ranges::none_of(indices, stands_for_tensor)) {
     return Selector(context, shape, device).select(indices);
   }

@@ -5,18 +5,10 @@
 
 #include "eval/tensor/arithmetic.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core {
 namespace {
-
-View whole_view(std::size_t rank) {
-  View view;
-  view.starts.resize(rank);
-  for (std::size_t axis = 0; axis < rank; ++axis) {
-    view.axes.push_back({static_cast<int>(axis), 1});
-  }
-  return view;
-}
 
 /// From the first tap of the first window to the last of the last, inclusive.
 std::int64_t reach(const Window& window) {

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "tests/eval/as_numpy.hpp"
 
 namespace ricci::test {
@@ -122,6 +124,12 @@ BOOST_AUTO_TEST_CASE(misfits_are_refused) {
       {"ones(3)[[-3, 3]]", "index 3 is out of range"},
       {"ones(3)[~uint64([0])]", "index 18446744073709551615 is out of range"},
       {"ones(0)[[0]]", "index 0 is out of range"},
+      {"names = ('a', 'b'); ones(2)[names == 'a']", "gives one bool, not a mask"},
+      {"d = dict(x=ones(2)); d.x[('a', 'b') != 'a'] = 0", "gives one bool, not a mask"},
+      {"ones(3)[map(s -> s == 'a', 'aba')]", "a tuple of bools is not a mask"},
+      {"('a', 'b')[[2]]", "index 2 is out of range"},
+      {"minimum_at([5], [0], uint64([2^63]))", "no integer dtype holds both"},
+      {"ones(2).max(initial=0)", ": max(x, axis"},
       {"ones(3)[[0.0]]", "integers or bools"},
       {"x = ones(3); x[x > 0] = [1, 2]", "cannot assign a value of shape (2,) to a part of shape (3,)"},
       {"x = arange(3); x[x > 0] += 0.5", "cannot store float64"},
@@ -132,6 +140,40 @@ BOOST_AUTO_TEST_CASE(misfits_are_refused) {
       {"nonzero(1)", "a scalar has no indices"},
       {"take_along_axis(ones(2), [True, False], 0)", "not bools"},
   });
+}
+
+BOOST_AUTO_TEST_CASE(a_tuple_takes_a_mask_or_indices) {
+  check_shown({
+      {"('a', 'b', 'c')[[1, 2, 3] != 2]", "('a', 'c')"},
+      {"('a', 'b', 'c')[[-1, 0, 0]]", "('c', 'a', 'a')"},
+      {"('a', 'b')['x' == 'x']", "b"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(combining_updates_in_place_only_what_nothing_else_holds) {
+  check_shown({
+      {"x = realize(arange(1e6)); for i in range(9) { x = add_at(x, [1, 1], 1) }; (int(x[1]), memory().peak "
+       "< 9e6)",
+       "(19, True)"},
+      {"x = realize(arange(3.0)); y = x[1:]; x = realize(add_at(x, [1], 5)); (int(x[1]), int(y[0]))",
+       "(6, 1)"},
+      {"x = realize(arange(3.0)); y = x + 1; x = realize(add_at(x, [1], 5)); (int(x[1]), int(y[1]))",
+       "(6, 2)"},
+      {"f() = sin(arange(3.0)); int(sum(add_at(f(), [1], 5) - f()))", "5"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(an_endless_write_through_broadcast_indices_stops_and_changes_nothing) {
+  Session session;
+  session.eval("A = realize(arange(4.0).reshape(2, 2)); i = zeros(3_000_000, int64)");
+  std::stop_source source;
+  const std::jthread stopper([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    source.request_stop();
+  });
+  BOOST_CHECK_THROW(session.eval("A[i[:, None], i] = 7", source.get_token()), Cancelled);
+  BOOST_TEST(session.eval("(int(sum(A)), { A[i[:2000, None], i[:2000]] = 7; int(sum(A)) })").str() ==
+             "(6, 13)");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -224,6 +224,12 @@ void check_complex_arithmetic(Fixture& fixture) {
     const NodePtr terms = where(x < y, z * z - Complex(1, 2), -z).node();
     const NodePtr real = where(x < y, x * x - y * y - 1.0, -x).node();
     const NodePtr imaginary = where(x < y, x * y * 2.0 - 2.0, -y).node();
+    const auto times_transpose = [](const Term& left, const Term& right) {
+      return make_matmul(left.node(), make_swap(right.node(), 0, 1));
+    };
+    const NodePtr crossed = make_map(Op::add, {times_transpose(x, y), times_transpose(y, x)});
+    const ReferenceTensor expected = fixture.expected(crossed);
+    expect_none(difference(fixture.computed(imaginary_part(times_transpose(z, z))), expected), "a product");
     for (const unsigned axes : {0b01U, 0b10U}) {
       const NodePtr total = make_reduce(Op::add, terms, axes);
       force(fixture.context(), total);

@@ -149,7 +149,6 @@ class StandIn final : public cuda::IDriver {
   }
 
   void gemm(const Gemm& product) override {
-    require(is_floating(product.dtype), "a product is of floats");
     require(std::min({product.m, product.n, product.k, product.batch}) > 0, "a product is not empty");
     require(!product.c.transposed, "a product's output is not transposed");
     require(product.batch == 1 || product.c.batch_stride != 0, "the outputs of a batch are distinct");
