@@ -67,6 +67,8 @@ def algorithms(side: int) -> list[Workload]:
         convolution("1x1", (32, 256, 28, 28), (128, 256, 1, 1)),
         convolution("stride 2", (32, 128, 28, 28), (256, 128, 3, 3), ", stride=2, padding=1"),
         convolution("7x7 stem", (8, 3, 224, 224), (64, 3, 7, 7), ", stride=2, padding=3"),
+        convolution("small", (64, 16, 14, 14), (32, 16, 5, 5), ", padding=2"),
+        convolution("depthwise", (32, 512, 14, 14), (512, 1, 3, 3), ", padding=1, groups=512"),
     ]
 
 
