@@ -85,6 +85,9 @@ Array ArrayAlgebra::apply(const Primitive& primitive, const TensorType& result,
           [&](const Factorise& how) {
             return written_by([&](const Array& out) { factorise(how, operands, out, stop); });
           },
+          [&](const Correlate& how) {
+            return written_by([&](const Array& out) { correlate(how, operands, out, stop); });
+          },
           [&](const Concatenate& join) { return concatenated(operands, join.axis, result, stop); },
       },
       primitive);
@@ -125,6 +128,11 @@ Array ArrayAlgebra::copy(const Array& source, const std::stop_token& stop) {
 
 Array ArrayAlgebra::dense(const Array& source, const std::stop_token& stop) {
   return source.layout.is_dense() ? source : copy(source, stop);
+}
+
+void ArrayAlgebra::correlate(const Correlate& /*how*/, std::span<const Array> /*operands*/,
+                             const Array& /*output*/, const std::stop_token& /*stop*/) {
+  throw std::logic_error("a Correlate was built for an algebra that has none");
 }
 
 Array ArrayAlgebra::blas_operand(const Array& matrices, const std::stop_token& stop) {

@@ -46,6 +46,9 @@ class ArrayAlgebra : public IAlgebra<Array> {
   virtual Array to_host(const Array& array, const std::stop_token& stop) = 0;
   virtual Array from_host(const Array& array, const std::stop_token& stop) = 0;
 
+  /// Whether it applies Correlate.
+  [[nodiscard]] virtual bool correlates() const { return false; }
+
   /// Waits until all the work handed over so far is done.
   virtual void synchronize(const std::stop_token& stop) = 0;
 
@@ -67,6 +70,9 @@ class ArrayAlgebra : public IAlgebra<Array> {
                     const std::stop_token& stop) = 0;
   virtual void factorise(const Factorise& how, std::span<const Array> operands, const Array& output,
                          const std::stop_token& stop) = 0;
+
+  virtual void correlate(const Correlate& how, std::span<const Array> operands, const Array& output,
+                         const std::stop_token& stop);
 
   Array blas_operand(const Array& matrices, const std::stop_token& stop);
   Array concatenated(std::span<const Array> operands, std::size_t axis, const TensorType& result,

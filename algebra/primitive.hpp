@@ -109,8 +109,22 @@ struct Factorise {
   bool operator==(const Factorise&) const = default;
 };
 
+/// conv2d of float32 or float64 images (N, C, H, W), zero beyond their edges, with filters (O, C / groups,
+/// kH, kW) and biases (O). It is a product with a view of the windows, for an algebra that has a quicker way.
+struct Correlate {
+  struct Side {
+    std::int64_t start = 0;  ///< Of the first window; negative in the padding.
+    std::int64_t stride = 1;
+    std::int64_t dilation = 1;
+    bool operator==(const Side&) const = default;
+  };
+
+  std::array<Side, 2> sides;  ///< Down, and across.
+  bool operator==(const Correlate&) const = default;
+};
+
 using Primitive = std::variant<Data, Fill, Count, Map, View, Reshape, Reduce, MatMul, Gather, Concatenate,
-                               Scatter, Scan, Sort, Contract, Factorise>;
+                               Scatter, Scan, Sort, Contract, Factorise, Correlate>;
 
 struct TensorType {
   DType dtype = DType::float64;

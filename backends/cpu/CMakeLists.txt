@@ -16,3 +16,6 @@ target_include_directories(ricci_cpu SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
 set_source_files_properties(loops.cpp PROPERTIES COMPILE_OPTIONS
                             "-O3;-fno-math-errno;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0>")
 set_source_files_properties(tile_access.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+# A product fuses its multiplications and additions, as BLAS does.
+set_source_files_properties(correlate.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

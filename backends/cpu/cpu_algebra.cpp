@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu_algebra.hpp"
 
+#include "backends/cpu/correlate.hpp"
 #include "backends/cpu/factorise.hpp"
 #include "backends/cpu/gather.hpp"
 #include "backends/cpu/launch.hpp"
@@ -28,6 +29,8 @@ class CpuAlgebra final : public HostAlgebra {
 
   /// Every call has finished its work when it returns.
   void synchronize(const std::stop_token& /*stop*/) override {}
+
+  [[nodiscard]] bool correlates() const override { return cpu::can_correlate(); }
 
   Scalar fold(Op op, std::span<const Scalar> operands) override {
     std::array<const void*, max_arity> elements{};
@@ -67,6 +70,11 @@ class CpuAlgebra final : public HostAlgebra {
   void factorise(const Factorise& how, std::span<const Array> operands, const Array& output,
                  const std::stop_token& stop) override {
     cpu::factorise_each(*this, pool_, how, operands, output, stop);
+  }
+
+  void correlate(const Correlate& how, std::span<const Array> operands, const Array& output,
+                 const std::stop_token& stop) override {
+    cpu::correlate_images(*this, pool_, how, operands, output, stop);
   }
 
   std::shared_ptr<Allocator> allocator_;

@@ -20,6 +20,7 @@ std::string describe_primitive(const GraphNode& node) {
           [](const Count&) -> std::string { return "count"; },
           [&](const Reshape&) { return fmt::format("copy of {} to merge axes", shape(0)); },
           [&](const MatMul&) { return fmt::format("matmul of {} by {}", shape(0), shape(1)); },
+          [&](const Correlate&) { return fmt::format("correlate {} with {}", shape(0), shape(1)); },
           [&](const Gather&) { return fmt::format("gather from {}", shape(0)); },
           [](const Concatenate& join) { return fmt::format("concatenate along axis {}", join.axis); },
           [&](const Scatter& scatter) {

@@ -68,6 +68,10 @@ double work_of(const GraphNode& node, const Sketch& sketch) {
   return std::visit(
       Overloaded{
           [&](const MatMul&) { return size * extent(first.rank() - 1); },
+          [&](const Correlate&) {
+            return size / static_cast<double>(node.shape()[1]) *
+                   static_cast<double>(node.operands()[1]->size());
+          },
           [&](const Sort& sort) { return size * handling * std::log2(extent(sort.axis) + 1); },
           [&](const Factorise&) {
             const double side = std::min(extent(first.rank() - 2), extent(first.rank() - 1));

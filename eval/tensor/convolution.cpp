@@ -1,11 +1,14 @@
 // A convolution is a matrix product with a column for each window. All the columns together are many times
 // the size of the input, so the output is made a piece at a time, from columns that are still in cache.
+// An algebra that can read the windows where they lie is given a Correlate instead.
 #include "eval/tensor/convolution.hpp"
 
 #include <algorithm>
 
+#include "algebra/array_algebra.hpp"
 #include "algebra/loop_nest.hpp"
 #include "eval/containers.hpp"
+#include "eval/environment.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/indexing.hpp"
@@ -40,6 +43,7 @@ class Convolution {
               const Windows& windows, std::int64_t groups)
       : context_(context),
         images_(images),
+        weights_(filters),
         windows_(windows),
         groups_(groups),
         outputs_(filters->shape().front()),
@@ -53,6 +57,9 @@ class Convolution {
     NodePtr output = make_zeros({dtype_, {whole[0], outputs_, whole[1], whole[2]}}, images_->device());
     if (element_count(output->shape()) == 0) {
       return output;
+    }
+    if (is_direct()) {
+      return make_cast(correlated(output->shape()), dtype_);
     }
     const Extents step = piece_extents(whole);
     if (step == whole) {
@@ -75,18 +82,44 @@ class Convolution {
   }
 
  private:
+  [[nodiscard]] bool is_pointwise() const {
+    return std::ranges::all_of(windows_, [](const Window& window) {
+      return window.taps == 1 && window.stride == 1 && window.start == 0;
+    });
+  }
+
+  /// Not where the padded pixels under one row of windows would be out of all proportion to their sums.
+  [[nodiscard]] bool is_direct() const {
+    constexpr double most_waste = 8;
+    const auto pixels = [](const Window& window, std::int64_t count) {
+      return static_cast<double>(count - 1) * static_cast<double>(window.stride) +
+             static_cast<double>(window.span());
+    };
+    const double terms =
+        static_cast<double>(windows_[0].taps * windows_[1].taps) * static_cast<double>(windows_[1].count);
+    return is_floating(dtype_) && images_->size() != 0 && !is_pointwise() &&
+           pixels(windows_[0], 1) * pixels(windows_[1], windows_[1].count) <= most_waste * terms &&
+           context_.environment().algebra(images_->device()).correlates();
+  }
+
+  [[nodiscard]] NodePtr correlated(const Shape& shape) const {
+    const DType dtype = filters_->dtype();
+    const auto side = [](const Window& window) {
+      return Correlate::Side{window.start, window.stride, window.dilation};
+    };
+    const NodePtr biases =
+        bias_ ? make_reshape(bias_, {outputs_}) : make_zeros({dtype, {outputs_}}, images_->device());
+    return make_node(Correlate{{side(windows_[0]), side(windows_[1])}}, {dtype, shape},
+                     {make_cast(images_, dtype), make_cast(weights_, dtype), biases});
+  }
+
   /// With one filter in a group, as in a depthwise layer, a column would be read only once.
   [[nodiscard]] bool is_fused() const {
     return outputs_ == groups_ && depth_ != 0 && depth_ <= most_fused_taps;
   }
 
   /// Whether the columns are the images themselves, or else small beside the output.
-  [[nodiscard]] bool has_cheap_columns() const {
-    const auto is_pixel = [](const Window& window) {
-      return window.taps == 1 && window.stride == 1 && window.start == 0;
-    };
-    return std::ranges::all_of(windows_, is_pixel) || 2 * groups_ * depth_ <= outputs_;
-  }
+  [[nodiscard]] bool has_cheap_columns() const { return is_pointwise() || 2 * groups_ * depth_ <= outputs_; }
 
   [[nodiscard]] std::int64_t worthwhile_windows(std::int64_t blocks) const {
     return std::min(windows_per_filter * (outputs_ / groups_), blocks * block_windows);
@@ -156,6 +189,7 @@ class Convolution {
 
   Context& context_;
   NodePtr images_;
+  NodePtr weights_;
   Windows windows_;
   std::int64_t groups_;
   std::int64_t outputs_;

@@ -160,11 +160,16 @@ BOOST_AUTO_TEST_CASE(convolutions) {
       "convolves((3, 4, 3, 3), (10, 2, 2, 2), groups=2, dtype=int32)",
       "convolves((2, 6, 5, 5), (3, 2, 2, 3), 1, 1, groups=3, dtype=float16)",
       "convolves((2, 3, 6, 6), (4, 3, 1, 1), dtype=complex64)",
+      // Read in place: with partly filled tiles, several blocks of filters and bands, and in strips.
+      "convolves((2, 6, 23, 19), (38, 3, 3, 2), 1, 2, groups=2, dtype=float32)",
+      "convolves((1, 2, 41, 31), (141, 2, 3, 3), 2, 1, 2, dtype=float64)",
+      "convolves((2, 3, 91, 90), (6, 1, 5, 3), 2, 3, groups=3, dtype=float32)",
+      "convolves((1, 8, 2, 2), (9, 8, 3, 3), 3, 110, dtype=float32)",
       // In pieces: of whole images, of rows, of parts of a row, and of nothing but padding.
-      "convolves((41, 8, 20, 20), (2, 8, 3, 3), 1, 1)",
-      "convolves((1, 8, 301, 200), (2, 8, 3, 3), 2, 3, 2)",
-      "convolves((1, 4, 1, 60_001), (2, 4, 1, 5))",
-      "convolves((1, 8, 2, 2), (2, 8, 3, 3), 1, 110)",
+      "convolves((41, 8, 20, 20), (2, 8, 3, 3), 1, 1, dtype=int64)",
+      "convolves((1, 8, 301, 200), (2, 8, 3, 3), 2, 3, 2, dtype=complex64)",
+      "convolves((1, 4, 1, 60_001), (2, 4, 1, 5), dtype=int64)",
+      "convolves((1, 8, 2, 2), (2, 8, 3, 3), 1, 110, dtype=int64)",
       "convolves((3, 16, 120, 120), (16, 1, 3, 3), 1, 1, groups=16)",
   });
   // The columns of all the windows would take 50 MiB.
