@@ -26,8 +26,7 @@ Value where(Context& context, const Arguments& arguments) {
   if (arguments.has(1) || arguments.has(2)) {
     return run_op<Op::where>(context, arguments);
   }
-  const std::vector<NodePtr> indices = nonzero(context, to_tensor(context, arguments[0]));
-  return make_tuple(context.budget(), {indices.begin(), indices.end()});
+  return nonzero_tuple(context, arguments[0]);
 }
 
 template <Op op>

@@ -83,9 +83,8 @@ constexpr auto builtins = std::to_array<Builtin>({
      "The tensor whose little-endian elements start at that byte of a file. One extent may be -1.", load_raw,
      R"(save_raw("x.bin", int16([1, 2, 3])); load_raw("x.bin", int16, 2, offset=2)  # [2, 3])"},
     {"save", "path, value",
-     "Writes a tensor as .npy or .png, a dict as .npz or .safetensors, or either as .csv, .tsv or .txt. If "
-     "it "
-     "fails, the old file is whole.",
+     "Writes a tensor as .npy or .png, a dict as .npz or .safetensors, or either as .csv, .tsv or .txt. "
+     "If it fails, the old file is whole.",
      save, R"(save("p.npz", dict(layer=dict(w=[1, 2]))); load("p.npz")["layer.w"]  # [1, 2])"},
     {"save_raw", "path, x", "Writes the elements of a tensor alone, little-endian and in C order.", save_raw,
      R"(save_raw("x.bin", uint16(258)); load_raw("x.bin", uint8, -1)  # [2, 1])"},

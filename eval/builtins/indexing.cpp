@@ -11,8 +11,7 @@ namespace ricci::core {
 namespace {
 
 Value nonzero_indices(Context& context, const Arguments& arguments) {
-  const std::vector<NodePtr> indices = nonzero(context, to_tensor(context, arguments[0]));
-  return make_tuple(context.budget(), {indices.begin(), indices.end()});
+  return nonzero_tuple(context, arguments[0]);
 }
 
 /// The dtype in which `values` are combined with elements of `target`, before the result is cast back.

@@ -4,6 +4,7 @@
 
 #include "algebra/array_algebra.hpp"
 #include "algebra/loop_nest.hpp"
+#include "eval/containers.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
@@ -105,6 +106,11 @@ std::vector<NodePtr> nonzero(Context& context, const NodePtr& tensor) {
   }
   indices.front() = std::move(rest);
   return indices;
+}
+
+Value nonzero_tuple(Context& context, const Value& x) {
+  const std::vector<NodePtr> indices = nonzero(context, to_tensor(context, x));
+  return make_tuple(context.budget(), {indices.begin(), indices.end()});
 }
 
 NodePtr repeated_positions(Context& context, const NodePtr& counts) {

@@ -20,11 +20,8 @@ NodePtr cropped(const NodePtr& tensor, std::size_t axis, const Window& window) {
   const auto inside = [&](std::int64_t index) {
     return std::clamp<std::int64_t>(index, 0, tensor->shape()[axis]);
   };
-  View view = whole_view(tensor->rank());
-  view.starts[axis] = inside(window.start);
-  Shape shape = tensor->shape();
-  shape[axis] = inside(window.start + reach(window)) - view.starts[axis];
-  return make_view(tensor, view, shape);
+  const std::int64_t first = inside(window.start);
+  return narrowed(tensor, axis, first, inside(window.start + reach(window)) - first);
 }
 
 /// A cropped axis, filled out to all that the windows pass over.
