@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -91,7 +93,8 @@ struct Sort {
 using Labels = boost::container::small_vector<std::uint16_t, 4>;
 
 /// Einstein's summation: the product of the operands, summed over the labels that the result lacks. No tensor
-/// repeats a label, and a label has one extent. No algebra sees it: it is planned as other primitives.
+/// repeats a label, but for an operand of a formula, whose diagonal that takes. A label has one extent.
+/// No algebra sees it: it is planned as other primitives.
 struct Contract {
   std::vector<Labels> operands;
   Labels result;
@@ -123,8 +126,88 @@ struct Correlate {
   bool operator==(const Correlate&) const = default;
 };
 
+// The rest stand only in traced graphs, which no planner or algebra sees.
+
+/// Who traces a node. The level of a transform is above that of any that was already running.
+using Level = std::uint64_t;
+inline constexpr Level plain_level = 0;
+inline constexpr Level formula_level = 1;
+
+/// A real unknown. Those of one name and shape are one symbol.
+struct Symbol {
+  std::string name;
+  bool operator==(const Symbol&) const = default;
+};
+
+/// The same number everywhere, unrounded: `pi`, `e`, or an integer's decimal digits after any minus sign.
+struct Exact {
+  std::string text;
+  bool operator==(const Exact&) const = default;
+};
+
+class Extent;
+
+/// A symbolic extent as a scalar.
+struct Length {
+  std::shared_ptr<const Extent> extent;
+  bool operator==(const Length& other) const;
+};
+
+/// Kronecker's delta, as a square matrix.
+struct Identity {
+  bool operator==(const Identity&) const = default;
+};
+
+/// An argument of a transform, which only its address identifies. It has the value of its operand, or none.
+struct Variable {
+  Level level = 0;
+  bool operator==(const Variable&) const = default;
+};
+
+/// The operand, with no derivative.
+struct Detach {
+  bool operator==(const Detach&) const = default;
+};
+
+/// The operand, on the node's device.
+struct Transfer {
+  bool operator==(const Transfer&) const = default;
+};
+
+/// The first operand, with the second in place of a view of it that repeats no element.
+struct Write {
+  View view;
+  bool operator==(const Write&) const = default;
+};
+
+/// A function of each square matrix A in the last two axes, in A's dtype. `solve` has a second operand, with
+/// A's leading axes and then a vector or a matrix. The sign and the logarithm are those of `slogdet`, and
+/// `cholesky` is the lower factor.
+struct MatrixFunction {
+  enum class Kind : std::uint8_t { solve, inverse, determinant, sign, log_determinant, cholesky };
+
+  Kind kind = Kind::solve;
+  bool operator==(const MatrixFunction&) const = default;
+};
+
+/// One factor of a qr, eigh or svd. The operands are the matrices, and the Factorise of them that all the
+/// factors share, which takes no part in a derivative.
+struct FactorOf {
+  enum class Part : std::uint8_t { left, values, right };
+
+  Factorise how;
+  Part part = Part::left;
+  bool operator==(const FactorOf&) const = default;
+};
+
 using Primitive = std::variant<Data, Fill, Count, Map, View, Reshape, Reduce, MatMul, Gather, Concatenate,
-                               Scatter, Scan, Sort, Contract, Factorise, Correlate>;
+                               Scatter, Scan, Sort, Contract, Factorise, Correlate, Symbol, Exact, Length,
+                               Identity, Variable, Detach, Transfer, Write, MatrixFunction, FactorOf>;
+
+template <class... Kinds>
+bool is_one_of(const Primitive& primitive) {
+  return (std::holds_alternative<Kinds>(primitive) || ...);
+}
 
 struct TensorType {
   DType dtype = DType::float64;

@@ -2,6 +2,7 @@
 
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/polygamma.hpp>
 
 namespace ricci::core::scalar {
 namespace {
@@ -24,6 +25,10 @@ double digamma(double x) {
     return -1 / x;
   }
   return std::isfinite(x) ? boost::math::digamma(x, Total()) : std::sqrt(x);
+}
+
+double polygamma(double order, double x) {
+  return boost::math::polygamma(static_cast<int>(order), x, Total());
 }
 
 }  // namespace ricci::core::scalar

@@ -168,6 +168,9 @@ T lgamma(T x) {
 double erfinv(double x);
 double digamma(double x);
 
+/// NaN unless `order` is a whole number, 0 or more.
+double polygamma(double order, double x);
+
 template <class T>
 constexpr T gcd(T x, T y) {
   using Size = std::make_unsigned_t<T>;
@@ -245,6 +248,7 @@ RICCI_DEFINE(maximum, (T x, T y), scalar::maximum(x, y));
 RICCI_DEFINE(arctan2, (T x, T y), std::atan2(x, y));
 RICCI_DEFINE(hypot, (T x, T y), std::hypot(x, y));
 RICCI_DEFINE(copysign, (T x, T y), std::copysign(x, y));
+RICCI_DEFINE(polygamma, (T x, T y), static_cast<T>(scalar::polygamma(x, y)));
 RICCI_DEFINE(less, (T x, T y), x < y);
 RICCI_DEFINE(less_equal, (T x, T y), x <= y);
 RICCI_DEFINE(greater, (T x, T y), x > y);

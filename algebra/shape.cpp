@@ -7,11 +7,16 @@
 #include <numeric>
 
 #include "algebra/error.hpp"
+#include "algebra/extent.hpp"
 
 namespace ricci::core {
 
 std::string to_string(const Shape& shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::vector<std::string> extents;
+  for (const std::int64_t extent : shape) {
+    extents.push_back(is_symbolic(extent) ? Extent(extent).text() : std::to_string(extent));
+  }
+  return fmt::format("({}{})", fmt::join(extents, ", "), shape.size() == 1 ? "," : "");
 }
 
 std::int64_t element_count(const Shape& shape) {
@@ -22,7 +27,8 @@ std::int64_t element_count(const Shape& shape) {
   }
   std::int64_t count = 1;
   bool empty = false;
-  for (const std::int64_t extent : shape) {
+  for (const std::int64_t written : shape) {
+    const std::int64_t extent = is_symbolic(written) ? 2 : written;
     if (extent < 0) {
       fail(ErrorKind::shape, "the shape {} has a negative extent", to_string(shape));
     }

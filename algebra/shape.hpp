@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
@@ -14,10 +15,22 @@ using Shape = boost::container::small_vector<std::int64_t, 4>;
 using Strides = Shape;
 using AxisSet = std::bitset<max_rank>;
 
+/// The extents from here down are the codes of symbolic ones: see Extent.
+inline constexpr std::int64_t first_extent_code = -(std::int64_t{1} << 62);
+
+constexpr bool is_symbolic(std::int64_t extent) {
+  return extent <= first_extent_code;
+}
+
+inline bool is_symbolic(const Shape& shape) {
+  return std::any_of(shape.begin(), shape.end(), [](std::int64_t extent) { return is_symbolic(extent); });
+}
+
 /// As Python prints a tuple: `(2, 3)`, `(4,)`, `()`.
 std::string to_string(const Shape& shape);
 
 /// The number of elements. Fails on a negative extent, too high a rank, or a size that no memory could hold.
+/// A symbolic extent counts as 2: it is taken to be neither empty nor single.
 std::int64_t element_count(const Shape& shape);
 
 std::optional<Shape> broadcast_shapes(const Shape& left, const Shape& right);

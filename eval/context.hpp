@@ -44,6 +44,17 @@ class Context {
     }
   }
 
+  /// Announces output, a draw or a file's change, before it. A speculation, which may be run again, ends
+  /// there.
+  void expect_effect() const {
+    if (speculations_ != 0) {
+      fail(ErrorKind::value, "a batched function can have no effects");
+    }
+  }
+
+  void begin_speculation() { ++speculations_; }
+  void end_speculation() { --speculations_; }
+
   void allow_blocking(bool may_block) { may_block_ = may_block; }
 
  private:
@@ -51,6 +62,7 @@ class Context {
   BudgetPtr budget_;
   std::stop_token stop_;
   bool may_block_;
+  std::size_t speculations_ = 0;
   RecentReaders readers_;
 };
 

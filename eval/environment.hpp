@@ -83,6 +83,9 @@ class Environment {
   /// Empty until the first seed or draw.
   [[nodiscard]] std::optional<RandomStream>& random() { return random_; }
 
+  /// A Level above all that are in use.
+  [[nodiscard]] std::uint64_t new_level() { return ++last_level_; }
+
   /// Parses and resolves.
   Resolved compile(std::string name, std::string text, const std::filesystem::path& folder,
                    const std::stop_token& stop);
@@ -96,6 +99,7 @@ class Environment {
   NameTable names_;
   std::set<std::filesystem::path> imported_;
   std::optional<RandomStream> random_;
+  std::uint64_t last_level_ = 1;
   std::unique_ptr<Library> library_;
   std::unique_ptr<PlanCache> plans_;
   std::unique_ptr<CycleCollector> collector_;

@@ -92,6 +92,13 @@ class Machine {
   /// Records where a new tensor came from, and keeps the deferred work under it bounded.
   Value adopt(Value value);
 
+  /// The value of `node` as it should meet a formula: exact, if it is a float that is written in integers,
+  /// `pi` and `e`. Of a chain only the first `operands` count, if that many are given.
+  Value for_formula(const Value& value, const SyntaxNode& node, std::size_t operands = 0);
+
+  /// Performs a `sym` statement.
+  void declare_symbols(const SyntaxNode& statement);
+
   /// The items that the operands of a tuple, tensor or call stand for, once spreads are opened.
   void spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands);
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "algebra/error.hpp"
+#include "algebra/extent.hpp"
 
 namespace ricci::core {
 namespace {
@@ -29,7 +30,8 @@ std::optional<View> splitting_view(const Shape& from, const Shape& to) {
     while (remaining == 1) {
       remaining = from[source++];
     }
-    if (remaining % to[axis] != 0) {
+    if (remaining != to[axis] &&
+        (is_symbolic(remaining) || is_symbolic(to[axis]) || remaining % to[axis] != 0)) {
       return std::nullopt;
     }
     remaining /= to[axis];
@@ -78,7 +80,7 @@ NodePtr make_zeros(const TensorType& type, Device device) {
 }
 
 NodePtr make_count(std::int64_t size, Device device, std::int64_t start, std::int64_t step) {
-  if (size <= 1) {
+  if (size <= 1 && !is_symbolic(size)) {
     return make_constant(Scalar::of(start), {size}, device);
   }
   return std::make_shared<GraphNode>(Count{start, {step}}, TensorType{DType::int64, {size}}, device);
@@ -109,7 +111,8 @@ View compose(const View& inner, const View& outer) {
   View both{{}, inner.starts};
   for (std::size_t axis = 0; axis < inner.axes.size(); ++axis) {
     if (inner.axes[axis].source != View::no_axis) {
-      both.starts[inner.axes[axis].source] += outer.starts[axis] * inner.axes[axis].step;
+      std::int64_t& start = both.starts[inner.axes[axis].source];
+      start = extent_sum(start, extent_product(outer.starts[axis], inner.axes[axis].step));
     }
   }
   for (const View::Axis& axis : outer.axes) {
@@ -130,6 +133,15 @@ NodePtr make_view(const NodePtr& source, View view, Shape shape) {
   if (element_count(shape) == 0) {
     return make_zeros({source->dtype(), shape}, device);
   }
+  if (std::holds_alternative<Exact>(source->primitive())) {
+    return std::make_shared<GraphNode>(source->primitive(), TensorType{source->dtype(), shape}, device);
+  }
+  if (const auto* inner = std::get_if<View>(&source->primitive()); inner != nullptr && !source->finished()) {
+    return make_view(source->operands()[0], compose(*inner, view), std::move(shape));
+  }
+  if (source->traced() || is_symbolic(shape)) {
+    return make_node(std::move(view), {source->dtype(), std::move(shape)}, {source});
+  }
   if (const auto* count = std::get_if<Count>(&source->primitive())) {
     Layout layout = Layout{source->shape(), count->steps, count->start}.viewed(view, shape);
     if (layout.size() == 1) {
@@ -140,9 +152,6 @@ NodePtr make_view(const NodePtr& source, View view, Shape shape) {
   }
   if (source->finished()) {
     return make_data(source->value().with_layout(source->value().layout.viewed(view, shape)), device);
-  }
-  if (const auto* inner = std::get_if<View>(&source->primitive())) {
-    return make_view(source->operands()[0], compose(*inner, view), std::move(shape));
   }
   return make_node(std::move(view), {source->dtype(), std::move(shape)}, {source});
 }
@@ -182,9 +191,11 @@ NodePtr make_swap(const NodePtr& source, std::size_t first, std::size_t second) 
 }
 
 NodePtr make_reshape(const NodePtr& source, const Shape& shape) {
-  if (element_count(shape) != source->size()) {
-    fail(ErrorKind::shape, "cannot reshape {} elements of shape {} to {}", source->size(),
-         to_string(source->shape()), to_string(shape));
+  const bool is_known = !is_symbolic(shape) && !is_symbolic(source->shape());
+  if (const std::int64_t count = element_count(shape);
+      is_known ? count != source->size() : Extent::product(shape) != Extent::product(source->shape())) {
+    fail(ErrorKind::shape, "cannot reshape {} elements of shape {} to {}",
+         Extent::product(source->shape()).text(), to_string(source->shape()), to_string(shape));
   }
   if (const Scalar* value = source->constant()) {
     return make_constant(*value, shape, source->device());
@@ -220,6 +231,16 @@ NodePtr make_matmul(NodePtr left, NodePtr right) {
   return make_node(MatMul{}, std::move(type), {std::move(left), std::move(right)});
 }
 
+NodePtr make_write(const NodePtr& target, View view, const NodePtr& value) {
+  if (value->size() == 0) {
+    return target;
+  }
+  if (is_identity(view, value->shape(), target->shape())) {
+    return value;
+  }
+  return make_node(Write{std::move(view)}, target->type(), {target, value});
+}
+
 NodePtr make_gather(const NodePtr& source, std::span<const NodePtr> indices) {
   Shape shape = indices.front()->shape();
   shape.insert(shape.end(), source->shape().begin() + indices.size(), source->shape().end());
@@ -234,7 +255,7 @@ NodePtr make_gather(const NodePtr& source, std::span<const NodePtr> indices) {
 NodePtr make_concatenate(std::span<const NodePtr> parts, std::size_t axis) {
   TensorType type = parts.front()->type();
   for (const NodePtr& part : parts.subspan(1)) {
-    type.shape[axis] += part->shape()[axis];
+    type.shape[axis] = extent_sum(type.shape[axis], part->shape()[axis]);
     element_count(type.shape);  // Refuses a sum that could overflow.
   }
   return parts.size() == 1 ? parts.front()

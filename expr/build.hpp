@@ -42,6 +42,10 @@ NodePtr make_reshape(const NodePtr& source, const Shape& shape);
 NodePtr make_reduce(Op op, const NodePtr& source, const AxisSet& axes);
 
 NodePtr make_matmul(NodePtr left, NodePtr right);
+
+/// One of the two is traced. The value has the view's shape and the target's dtype.
+NodePtr make_write(const NodePtr& target, View view, const NodePtr& value);
+
 NodePtr make_gather(const NodePtr& source, std::span<const NodePtr> indices);
 NodePtr make_concatenate(std::span<const NodePtr> parts, std::size_t axis);
 

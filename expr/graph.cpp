@@ -10,10 +10,35 @@ GraphNode::GraphNode(Primitive primitive, TensorType type, Device device, Operan
       size_(element_count(type_.shape)),
       device_(device),
       operands_(std::move(operands)) {
+  inherit_tracing();
+  if (traced()) {
+    return;
+  }
   constexpr std::uint32_t saturated = 1U << 30;
   cell_.pending = operands_.empty() ? 0 : 1;
   for (const NodePtr& operand : operands_) {
     cell_.pending = std::min(saturated, cell_.pending + operand->cell_.pending);
+  }
+}
+
+void GraphNode::inherit_tracing() {
+  const auto* view = std::get_if<View>(&primitive_);
+  holds_symbols_ = is_one_of<Symbol, Length>(primitive_) || is_symbolic(shape()) ||
+                   (view != nullptr && is_symbolic(view->starts));
+  lacks_value_ = holds_symbols_;
+  level_ = holds_symbols_ || is_one_of<Exact, Identity>(primitive_) ? formula_level : plain_level;
+  for (const NodePtr& operand : operands_) {
+    if (operand->traced()) {
+      level_ = std::max(level_, operand->level_);
+      holds_symbols_ = holds_symbols_ || operand->holds_symbols_;
+      lacks_value_ = lacks_value_ || operand->lacks_value_;
+      operand->cell_.read_whole = operand->cell_.read_whole || !is_one_of<View, Write>(primitive_);
+    }
+  }
+  if (const auto* variable = std::get_if<Variable>(&primitive_)) {
+    level_ = variable->level;
+    holds_symbols_ = false;
+    lacks_value_ = lacks_value_ || operands_.empty();
   }
 }
 
@@ -24,12 +49,18 @@ GraphNode::GraphNode(Array value, Device device)
 
 GraphNode::~GraphNode() {
   // Takes over the operands of each node that dies with this one, so that a long chain does not recurse.
+  if (cell_.beneath) {
+    operands_.push_back(std::move(cell_.beneath));
+  }
   while (!operands_.empty()) {
     const NodePtr operand = std::move(operands_.back());
     operands_.pop_back();
     if (operand.use_count() == 1) {
       std::ranges::move(operand->operands_, std::back_inserter(operands_));
       operand->operands_.clear();
+      if (operand->cell_.beneath) {
+        operands_.push_back(std::move(operand->cell_.beneath));
+      }
     }
   }
 }

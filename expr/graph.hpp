@@ -18,6 +18,10 @@ using Operands = boost::container::small_vector<NodePtr, max_arity>;
 
 /// A tensor, as a primitive applied to other tensors. What it denotes never changes; its cell records how
 /// far it has been computed.
+///
+/// A node is *traced* if a symbol, an exact constant or a transform's Variable lies under it. It is then
+/// never finished or folded, so it keeps its operands. Its value, if it has one, is that of the node beneath
+/// it.
 class GraphNode : public NodeExpr {
  public:
   struct Cell {
@@ -26,6 +30,8 @@ class GraphNode : public NodeExpr {
     std::uint32_t pending = 0;    ///< An upper bound on the unfinished operations from here down.
     std::int64_t recomputed = 0;  ///< Elements computed so far inside other nodes' kernels.
     Charge charge;                ///< The node's own bytes, once a loop has kept it in a tuple or dict.
+    NodePtr beneath;              ///< The same tensor, untraced at this node's level, once it is wanted.
+    bool read_whole = false;      ///< A derivative may need all its elements, so a Write leaves them alone.
   };
 
   GraphNode(Primitive primitive, TensorType type, Device device, Operands operands = {});
@@ -42,6 +48,16 @@ class GraphNode : public NodeExpr {
   [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(size_) * info(dtype()).size; }
   [[nodiscard]] Device device() const { return device_; }
+
+  /// The highest of those who trace the node.
+  [[nodiscard]] Level level() const { return level_; }
+  [[nodiscard]] bool traced() const { return level_ != plain_level; }
+
+  /// Whether a symbol or a symbolic extent lies under the node, other than under a Variable.
+  [[nodiscard]] bool holds_symbols() const { return holds_symbols_; }
+
+  /// Whether it depends on a symbol, or on a Variable that has no value.
+  [[nodiscard]] bool lacks_value() const { return lacks_value_; }
 
   /// Empty once the node is finished.
   [[nodiscard]] const Operands& operands() const { return operands_; }
@@ -61,10 +77,15 @@ class GraphNode : public NodeExpr {
   void finish(Array value);
 
  private:
+  void inherit_tracing();
+
   Primitive primitive_;
   TensorType type_;
   std::int64_t size_;
+  Level level_ = plain_level;
   Device device_;
+  bool holds_symbols_ = false;
+  bool lacks_value_ = false;
   Operands operands_;
   Cell cell_;
 };

@@ -66,6 +66,7 @@ constexpr std::string_view expression_for(Op op) {
     case Op::minimum: return "{x} < {y} || {x} != {x} ? {x} : {y}";
     case Op::maximum: return "{x} > {y} || {x} != {x} ? {x} : {y}";
     case Op::arctan2: return "atan2({x}, {y})";
+    case Op::polygamma: return "polygamma({x}, {y})";
     case Op::hypot: return "hypot({x}, {y})";
     case Op::copysign: return "copysign({x}, {y})";
     case Op::less: return "{x} < {y}";

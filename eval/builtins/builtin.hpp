@@ -104,6 +104,8 @@ std::span<const Builtin> contraction_builtins();
 std::span<const Builtin> linalg_builtins();
 std::span<const Builtin> random_builtins();
 std::span<const Builtin> network_builtins();
+std::span<const Builtin> symbol_builtins();
+std::span<const Builtin> transform_builtins();
 
 /// The built-ins of one subject.
 struct BuiltinTable {
