@@ -62,6 +62,8 @@ class EvaluateVisitor {
   Task visit_jump(const SyntaxNode& node);
   Task visit_change(const SyntaxNode& node);
   Task visit_import(const SyntaxNode& node);
+  Task visit_symbols(const SyntaxNode& node);
+  Task visit_speculation(const SyntaxNode& body);
   Task visit_notation(const SyntaxNode& node);
   Task visit_indexed(const SyntaxNode& node, std::optional<Reduction> reduction);
   Task change_target(const SyntaxNode& statement, const SyntaxNode& target, const Value& value);

@@ -96,8 +96,11 @@ class Machine {
   /// `pi` and `e`. Of a chain only the first `operands` count, if that many are given.
   Value for_formula(const Value& value, const SyntaxNode& node, std::size_t operands = 0);
 
-  /// Performs a `sym` statement.
-  void declare_symbols(const SyntaxNode& statement);
+  /// The extent that a name stands for in a `sym` statement, which makes a symbolic one if it holds none.
+  Value extent_named(const SyntaxNode& name);
+
+  /// Declares one target of a `sym` statement.
+  void declare_symbol(const SyntaxNode& target, std::span<const Value> extents);
 
   /// The items that the operands of a tuple, tensor or call stand for, once spreads are opened.
   void spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands);
@@ -105,6 +108,12 @@ class Machine {
  private:
   [[nodiscard]] bool has_indices() const;
   [[nodiscard]] bool varies(const Value& value) const;
+  class ExactReader;
+
+  /// Notes an integer that a call gave, since `for_formula` cannot call again.
+  void remember(const SyntaxNode& node, const Value& value);
+  void keep_exact(const SyntaxNode& node, std::size_t next, Value& left, Value& right);
+  void assign_name(Name name, const Value& value);
   Value binary(Operator op, const Value& left, const Value& right);
   bool change_in_notation(const SyntaxNode& statement, const SyntaxNode& target,
                           std::span<const Value> subscripts, const Value& value);
@@ -118,6 +127,7 @@ class Machine {
   Frame frame_;
   Span span_;
   InputReleaser releaser_;
+  std::vector<std::pair<const SyntaxNode*, Value>> recent_integers_;
   std::unique_ptr<notation::Trace> trace_;
 };
 

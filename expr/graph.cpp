@@ -11,9 +11,6 @@ GraphNode::GraphNode(Primitive primitive, TensorType type, Device device, Operan
       device_(device),
       operands_(std::move(operands)) {
   inherit_tracing();
-  if (traced()) {
-    return;
-  }
   constexpr std::uint32_t saturated = 1U << 30;
   cell_.pending = operands_.empty() ? 0 : 1;
   for (const NodePtr& operand : operands_) {

@@ -33,6 +33,7 @@ Value run_print(Context& context, const Arguments& arguments) {
   StringBuilder out(context);
   write_joined(out, arguments.more_positional(), text_or(arguments[0], "sep", " "));
   out.append(text_or(arguments[1], "end", "\n"));
+  context.expect_effect();
   context.environment().host().print(out.text());
   return {};
 }

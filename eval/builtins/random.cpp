@@ -17,6 +17,7 @@ namespace ricci::core {
 namespace {
 
 RandomStream& stream_of(Context& context) {
+  context.expect_effect();
   std::optional<RandomStream>& stream = context.environment().random();
   if (!stream) {
     std::random_device entropy;
@@ -84,6 +85,7 @@ Value seed(Context& context, const Arguments& arguments) {
     context.poll();
     key = compute(context, Op::threefry, {key, word_at(shift)});
   }
+  context.expect_effect();
   context.environment().random() = RandomStream{key->constant()->as<std::uint64_t>()};
   return {};
 }

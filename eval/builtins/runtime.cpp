@@ -61,6 +61,7 @@ Value help(Context& context, const Arguments& arguments) {
   if (!help->example.empty()) {
     text += fmt::format("  Example: {}\n", help->example);
   }
+  context.expect_effect();
   context.environment().host().print(text);
   return {};
 }

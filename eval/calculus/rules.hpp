@@ -11,6 +11,10 @@ namespace ricci::core {
 
 using Nodes = std::span<const NodePtr>;
 
+/// For a rule that several primitives share.
+template <class Kind, class... Kinds>
+concept OneOf = (std::same_as<Kind, Kinds> || ...);
+
 /// A primitive that is about to be applied to operands other than those it was first built on. They have
 /// passed its checks on shapes, but not those on data. They may be plain or traced.
 struct Reapplication {
@@ -21,7 +25,7 @@ struct Reapplication {
 };
 
 /// As the language would build it: folded, checked and in place where it can be.
-NodePtr reapply(const Primitive& primitive, Reapplication given);
+NodePtr reapply(const Primitive& primitive, Reapplication&& given);
 
 /// A node whose derivative is wanted. Rules build on what `operand` and `result` give, which the derivative
 /// being taken no longer traces. They ask only for what they use, since the rest may never be computed.

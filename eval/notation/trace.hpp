@@ -36,6 +36,8 @@ class Trace {
   /// is an ordinary tensor, and the trace forgets all since the opening.
   Value close(const Opening& opening, std::optional<Reduction> reduction, const Value& body);
 
+  void forget_since(const Opening& opening);
+
   /// Records an operation. `sample` is a value of the kind that it gives.
   Value add(Varying::Form form, Inputs operands, const Value& sample);
 
@@ -72,7 +74,6 @@ class Trace {
   Varying& append(Varying::Form form, Inputs operands, const Value& sample);
   void require_extent(const Index& index) const;
   [[nodiscard]] std::optional<Affine> affine_of(const Value& value) const;
-  void forget_since(const Opening& opening);
 
   Context& context_;
   Place place_;

@@ -11,6 +11,14 @@ namespace ricci::core {
 /// `tensor[subscript]`, where a tuple holds one index for each axis.
 NodePtr index_tensor(Context& context, const NodePtr& tensor, const Value& subscript);
 
+/// A view of a tensor. An element is copied at once, so that it does not keep its tensor from being updated
+/// in place.
+NodePtr read_part(Context& context, const NodePtr& tensor, const View& view, const Shape& shape);
+
+/// Puts a value of the view's shape and the target's dtype there, in place if nothing else holds the
+/// elements.
+void write_part(Context& context, NodePtr& target, const View& view, const NodePtr& value);
+
 /// `target[a][b]… = value`, in place if nothing else holds the target's elements.
 void assign_tensor(Context& context, NodePtr& target, std::span<const Value> subscripts, const Value& value);
 
