@@ -4,6 +4,7 @@
 
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
+#include "eval/tensor/gathering.hpp"
 #include "eval/tensor/reduction.hpp"
 #include "expr/build.hpp"
 
@@ -18,18 +19,6 @@ Operands sort_keys(Context& context, const NodePtr& tensor) {
   const NodePtr real = make_cast(tensor, real_dtype(tensor->dtype()));
   const NodePtr imag = make_map(Op::imag, {tensor});
   return {imag, real, compute(context, Op::isnan, {tensor})};
-}
-
-/// For each position of `indices`, the element that has that index along `axis`.
-NodePtr take_along(const NodePtr& tensor, const NodePtr& indices, std::size_t axis) {
-  std::vector<NodePtr> each;
-  for (std::size_t other = 0; other < tensor->rank(); ++other) {
-    Shape column(tensor->rank() - other, 1);
-    column.front() = tensor->shape()[other];
-    const NodePtr own = make_reshape(make_count(column.front(), tensor->device()), column);
-    each.push_back(other == axis ? indices : make_broadcast(own, tensor->shape()));
-  }
-  return make_gather(tensor, each);
 }
 
 NodePtr precedes(Context& context, const NodePtr& left, const NodePtr& right) {
@@ -53,12 +42,28 @@ NodePtr precedes(Context& context, const NodePtr& left, const NodePtr& right) {
 
 }  // namespace
 
+NodePtr positions_along(Context& context, const Shape& shape, std::size_t axis, Device device) {
+  Shape column(shape.size() - axis, 1);
+  column.front() = shape[axis];
+  const NodePtr positions = make_broadcast(make_reshape(make_count(shape[axis], device), column), shape);
+  return positions->traced() ? positions : stored_compactly(context, positions);
+}
+
+NodePtr take_along(Context& context, const NodePtr& tensor, const NodePtr& indices, std::size_t axis) {
+  std::vector<NodePtr> each;
+  for (std::size_t other = 0; other < tensor->rank(); ++other) {
+    each.push_back(other == axis ? indices
+                                 : positions_along(context, tensor->shape(), other, tensor->device()));
+  }
+  return make_gather(tensor, each);
+}
+
 NodePtr sorted(Context& context, const NodePtr& tensor, std::size_t axis) {
   if (tensor->shape()[axis] == 1 || tensor->constant() != nullptr) {
     return tensor;
   }
   if (is_complex(tensor->dtype())) {
-    return take_along(tensor, sorting_order(context, tensor, axis), axis);
+    return take_along(context, tensor, sorting_order(context, tensor, axis), axis);
   }
   const NodePtr key = sort_keys(context, tensor).front();
   return make_cast(make_node(Sort{axis}, key->type(), {key}), tensor->dtype());
@@ -68,8 +73,8 @@ NodePtr sorting_order(Context& context, const NodePtr& tensor, std::size_t axis)
   NodePtr order;
   for (const NodePtr& key : sort_keys(context, tensor)) {
     const NodePtr next = make_node(Sort{axis, true}, {DType::int64, tensor->shape()},
-                                   {order ? take_along(key, order, axis) : key});
-    order = order ? take_along(order, next, axis) : next;
+                                   {order ? take_along(context, key, order, axis) : key});
+    order = order ? take_along(context, order, next, axis) : next;
   }
   return order;
 }

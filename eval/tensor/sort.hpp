@@ -5,6 +5,12 @@
 
 namespace ricci::core {
 
+/// Each element's index along one axis of a shape, as an operand for a Gather or a Scatter.
+NodePtr positions_along(Context& context, const Shape& shape, std::size_t axis, Device device);
+
+/// For each position of `indices`, which has the tensor's shape, the element with that index along `axis`.
+NodePtr take_along(Context& context, const NodePtr& tensor, const NodePtr& indices, std::size_t axis);
+
 // NumPy's order: ascending and with NaN last; complex numbers by their real parts and then their imaginary.
 // Equal elements keep their order.
 
