@@ -85,13 +85,16 @@ void check_operation(Fixture& fixture, Op op, DType dtype, DType result, double 
   std::string failures;
   for (std::size_t index = 0; index < expected.elements.size(); ++index) {
     // digamma and lgamma have zeros, near which only their absolute error is bounded.
-    const bool near_zeros = op == Op::digamma || (op == Op::lgamma && operands.front().elements[index] < -2);
+    const Element first = operands.front().elements[index];
+    const bool near_zeros =
+        op == Op::digamma || (op == Op::polygamma && first == 0) || (op == Op::lgamma && first < -2);
+    // The nth derivative magnifies the rounding of its argument n times.
+    const double growth = op == Op::polygamma && first > 0 ? 1 + static_cast<double>(first) : 1;
     const Element shift = near_zeros ? std::copysign(Element{1}, expected.elements[index]) : -Element{0};
-    if (!agree(actual.elements.at(index) + shift, expected.elements[index] + shift, result, ulps,
+    if (!agree(actual.elements.at(index) + shift, expected.elements[index] + shift, result, ulps * growth,
                signed_zeros)) {
-      failures +=
-          fmt::format("\n  {} and {} gave {}, not {}", operands.front().elements[index],
-                      operands.back().elements[index], actual.elements[index], expected.elements[index]);
+      failures += fmt::format("\n  {} and {} gave {}, not {}", first, operands.back().elements[index],
+                              actual.elements[index], expected.elements[index]);
     }
   }
   expect_none(failures.substr(0, 1000),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/polygamma.hpp>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
@@ -21,6 +22,30 @@ Element digamma(Element x) {
     return x == 0 ? -1 / x : x;
   }
   return x < 0 && x == std::floor(x) ? NAN : boost::math::digamma(x);
+}
+
+Element polygamma(Element n, Element x) {
+  if (n == 0) {
+    return digamma(x);
+  }
+  if (!std::isfinite(n) || n < 0 || n != std::floor(n) || std::isnan(x) || x == -HUGE_VALL) {
+    return NAN;
+  }
+  const Element sign = std::fmod(n, 2) == 1 ? 1 : -1;
+  if (x == HUGE_VALL || (x <= 0 && x == std::floor(x))) {
+    return x > 0 ? sign * 0 : sign * HUGE_VALL;
+  }
+  if (sign < 0 && x < 0 && x - std::floor(x) == 0.5) {
+    return polygamma(n, 1 - x);
+  }
+  // Where the nearest pole's term alone is far out of a double's range, so is the sum.
+  const Element distance = x > 0 ? x : x - std::rint(x);
+  const Element exponent =
+      std::lgamma(n + 1) - n * std::log(std::abs(distance));  // NOLINT(concurrency-mt-unsafe)
+  if (std::abs(exponent) > 1000) {
+    return (distance < 0 ? 1 : sign) * (exponent > 0 ? HUGE_VALL : 0);
+  }
+  return boost::math::polygamma(static_cast<int>(n), x);
 }
 
 Element erfinv(Element x) {
@@ -69,6 +94,7 @@ Maybe transcendental(Op op, Element x, Element y) {
     case Op::erfc: return std::erfc(x);
     case Op::erfinv: return erfinv(x);
     case Op::digamma: return digamma(x);
+    case Op::polygamma: return polygamma(x, y);
     case Op::gamma: return std::tgamma(x);
     case Op::lgamma: return std::lgamma(x);  // NOLINT(concurrency-mt-unsafe): on one thread
     case Op::power:  // glibc's powl(-inf, -2^63) is wrong.

@@ -233,6 +233,68 @@ __device__ inline double digamma(double x) {
   return total + (log(x) - 0.5 / x - series);
 }
 
+// polygamma and its parts are explained in algebra/scalar_ops.cpp.
+
+__device__ inline double scaled_zeta(double s, double x) {
+  constexpr double bernoulli[] = {1. / 6,  -1. / 30,     1. / 42, -1. / 30,
+                                  5. / 66, -691. / 2730, 7. / 6,  -3617. / 510};
+  double total = 0;
+  double term = 1;
+  double k = 0;
+  while (x + k < 2 * s + 16) {
+    total += term;
+    term = exp(-s * log1p(++k / x));
+    if (term * (1 + (x + k) / (s - 1)) < 0x1p-60) {
+      return total;
+    }
+  }
+  const double from = x + k;
+  double rest = 0.5;
+  double factor = s / from / 2;
+#pragma unroll
+  for (int j = 1; j <= 8; ++j) {
+    rest += bernoulli[j - 1] * factor;
+    factor *= (s + 2 * j - 1) / from * ((s + 2 * j) / from) / ((2 * j + 1) * (2 * j + 2));
+  }
+  return total + term * (from / (s - 1) + rest);
+}
+
+__device__ inline double polygamma_size(double n, double x) {
+  if (n <= 170) {
+    const double root = pow(x, -(n + 1) / 2);
+    return tgamma(n + 1) * root * scaled_zeta(n + 1, x) * root;
+  }
+  constexpr double e = 2.71828182845904523536;
+  constexpr double root_of_two_pi = 2.50662827463100050242;
+  const double stirling = (1. / 12 - (1. / 360 - 1 / (1260 * n * n)) / (n * n)) / n;
+  return exp(n * log(n / e / x) + stirling) * root_of_two_pi * sqrt(n) * (scaled_zeta(n + 1, x) / x);
+}
+
+__device__ inline double polygamma(double order, double x) {
+  if (order == 0) {
+    return digamma(x);
+  }
+  const double infinity = highest<double>();
+  if (!(order > 0 && order < infinity) || order != floor(order) || !(x > -infinity)) {
+    return infinity - infinity;
+  }
+  const double sign = fmod(order, 2.0) == 1 ? 1 : -1;
+  if (x > 0) {
+    return sign * (x == infinity ? 0 : polygamma_size(order, x));
+  }
+  if (x == floor(x)) {
+    return sign * infinity;
+  }
+  const double left = x - floor(x);
+  const double right = ceil(x) - x;
+  if (sign < 0 && left == right) {
+    return -polygamma_size(order, 1 - x);
+  }
+  const double nearer = left < right ? sign * polygamma_size(order, left) : polygamma_size(order, right);
+  const double further = left < right ? polygamma_size(order, right) : sign * polygamma_size(order, left);
+  return fabs(nearer) == infinity ? nearer : nearer + further - polygamma_size(order, 1 - x);
+}
+
 /// Threefry 2x32 with 20 rounds, by Salmon, Moraes, Dror and Shaw. The tests hold it to Random123.
 __device__ inline unsigned long long threefry(unsigned long long key, unsigned long long counter) {
   constexpr int rotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
