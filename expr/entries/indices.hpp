@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "algebra/shape.hpp"
+
+// Indices of single elements, in shapes whose extents are numbers.
+namespace ricci::core {
+
+/// Calls `visit` with each index of the shape, in C order.
+template <class Visit>
+void for_each_index(const Shape& shape, Visit visit) {
+  Shape index(shape.size());
+  for (std::int64_t left = element_count(shape); left > 0; --left) {
+    visit(std::as_const(index));
+    for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) {
+      index[axis] = 0;
+    }
+  }
+}
+
+/// The place of an index in C order.
+std::int64_t flat_index(const Shape& index, const Shape& shape);
+Shape index_at(std::int64_t flat, const Shape& shape);
+
+/// The index in the source of an element of a view.
+Shape index_through(const View& view, const Shape& index);
+
+/// The index in a view of that shape, which repeats no element, of an element of its source.
+std::optional<Shape> index_within(const View& view, const Shape& shape, const Shape& index);
+
+}  // namespace ricci::core
