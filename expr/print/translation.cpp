@@ -1,0 +1,396 @@
+#include "expr/print/translation.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "algebra/error.hpp"
+#include "expr/build.hpp"
+#include "expr/print/contraction.hpp"
+#include "expr/print/elementwise.hpp"
+#include "expr/print/literals.hpp"
+#include "expr/print/subscripts.hpp"
+#include "expr/views.hpp"
+
+namespace ricci::core::printing {
+namespace {
+
+/// Whether a node is printed by its primitive. Any other is printed as its elements.
+bool shows_structure(const GraphNode& node) {
+  return node.traced() || is_one_of<Fill, Count>(node.primitive()) ||
+         (is_one_of<View>(node.primitive()) && !node.finished());
+}
+
+class Translator {
+ public:
+  explicit Translator(Phrases& phrases) : phrases_(phrases) {}
+
+  Id run(const NodePtr& formula) {
+    const Workshop& workshop = phrases_.workshop();
+    const std::vector<NodePtr> order = operands_first({&formula, 1}, shows_structure, workshop.stop);
+    const Charge charge(workshop.budget, order.size() * 4 * sizeof(NodePtr));
+    home_ = formula->device();
+    for (const NodePtr& node : order) {
+      if (const auto* symbol = std::get_if<Symbol>(&node->primitive())) {
+        phrases_.symbol(symbol->name, node->type());
+        home_ = node->device();
+      }
+    }
+    for (const NodePtr& node : order) {
+      node_ = node.get();
+      // Taking a constant's elements may have finished a view under it.
+      const Id id = shows_structure(*node)
+                        ? std::visit([&](const auto& how) { return of(how); }, node->primitive())
+                        : loose(node);
+      known_[node_] = node->operands().empty() ? placed(id, *node) : id;
+    }
+    const Id id = loose(formula);
+    const bool is_whole_number = formula->rank() == 0 && phrases_[id].type.dtype == DType::int64;
+    return is_whole_number && formula->dtype() == DType::float64 ? id : full(formula);
+  }
+
+ private:
+  /// What gives the node's value once it is broadcast and promoted.
+  Id loose(const NodePtr& node) {
+    if (const auto found = known_.find(node.get()); found != known_.end()) {
+      return found->second;
+    }
+    Shape distinct = node->shape();
+    for (std::size_t axis = 0; node->finished() && axis < distinct.size(); ++axis) {
+      distinct[axis] = node->value().layout.strides[axis] == 0 ? 1 : distinct[axis];
+    }
+    Array elements = phrases_.workshop().elements(make_view(node, whole_view(node->rank()), distinct));
+    distinct.erase(distinct.begin(), std::ranges::find_if(distinct, [](auto extent) { return extent != 1; }));
+    elements.layout = *elements.layout.reshaped(distinct);
+    const Id id = placed(tensor_literal(phrases_, elements), *node);
+    known_.emplace(node.get(), id);
+    return id;
+  }
+
+  Id shaped(const NodePtr& node) {
+    const Id id = loose(node);
+    const Id spread = in_shape(phrases_, id, node->type());
+    return phrases_[id].is_plain() ? placed(spread, *node) : spread;
+  }
+
+  Id full(const NodePtr& node) { return in_dtype(phrases_, shaped(node), node->dtype()); }
+
+  /// A tensor that the text creates lies where the symbols do, unless it is moved.
+  Id placed(Id id, const GraphNode& node) {
+    const Phrase& phrase = phrases_[id];
+    const bool stays = node.device() == home_ || phrase.is_scalar() || phrase.is(Kind::call, "to");
+    return stays ? id : moved(id, node.device());
+  }
+
+  Id moved(Id id, Device device) {
+    return phrases_.call("to", {id, phrases_.word('"' + device.name() + '"')}, phrases_[id].type);
+  }
+
+  [[nodiscard]] const NodePtr& operand(std::size_t index) const { return node_->operands()[index]; }
+
+  /// The phrases of the operands from `first` on.
+  Ids each(Id (Translator::*phrase_of)(const NodePtr&), std::size_t first = 0) {
+    Ids ids;
+    for (std::size_t index = first; index < node_->operands().size(); ++index) {
+      ids.push_back((this->*phrase_of)(operand(index)));
+    }
+    return ids;
+  }
+
+  Id call(std::string_view function, Ids arguments) {
+    return phrases_.call(function, std::move(arguments), node_->type());
+  }
+
+  Id axis_keyword(std::size_t axis) {
+    return phrases_.keyword("axis", phrases_.integer(static_cast<std::int64_t>(axis)));
+  }
+
+  /// A sum or product, which the language makes wide if it is of integers.
+  Id total(std::string_view function, Ids arguments) {
+    const TensorType wide{total_dtype(node_->dtype()), node_->shape()};
+    return in_dtype(phrases_, phrases_.call(function, std::move(arguments), wide), node_->dtype());
+  }
+
+  Id updated(Id value, const Ids& indices) {
+    Ids parts{full(operand(0)), value};
+    parts.insert(parts.end(), indices.begin(), indices.end());
+    return phrases_.add({Kind::update, {}, std::move(parts), node_->type()});
+  }
+
+  Id of(const Data& /*how*/) { throw std::logic_error("data is printed as its elements"); }
+  Id of(const Fill& how) { return scalar_literal(phrases_, how.value); }
+  Id of(const Count& how) { return count_phrase(phrases_, how.start, how.steps, node_->shape()); }
+  Id of(const Symbol& how) { return phrases_.symbol(how.name, node_->type()); }
+  Id of(const Length& how) { return phrases_.extent(*how.extent); }
+  Id of(const Identity& /*how*/) { return call("eye", {phrases_.extent(node_->shape()[0])}); }
+  Id of(const Map& how) { return map_phrase(phrases_, *node_, how.op, each(&Translator::loose)); }
+  Id of(const MatMul& /*how*/) { return phrases_.matmul(full(operand(0)), full(operand(1))); }
+  Id of(const Detach& /*how*/) { return call("detach", {full(operand(0))}); }
+  Id of(const Transfer& /*how*/) { return moved(full(operand(0)), node_->device()); }
+
+  Id of(const Exact& how) {
+    return how.text == "pi" || how.text == "e" ? phrases_.add({Kind::constant, how.text})
+                                               : phrases_.integer(how.text);
+  }
+
+  Id of(const Variable& /*how*/) {
+    if (node_->operands().empty()) {
+      fail(ErrorKind::value,
+           "cannot print a formula that holds an argument of vmap or jacobian, which has no one value: print "
+           "the result instead");
+    }
+    return loose(operand(0));
+  }
+
+  Id of(const View& how) {
+    const Id source = loose(operand(0));
+    if (phrases_[source].is_scalar() || only_broadcasts(how, node_->shape(), operand(0)->shape())) {
+      return source;
+    }
+    return view_phrase(phrases_, shaped(operand(0)), how, node_->shape());
+  }
+
+  Id of(const Reshape& /*how*/) {
+    const Shape& shape = node_->shape();
+    if (const Id source = loose(operand(0)); phrases_[source].is_scalar()) {
+      return source;
+    }
+    const Id source = full(operand(0));
+    return shape.size() == 1 ? call("ravel", {source}) : call("reshape", {source, phrases_.shape(shape)});
+  }
+
+  Id of(const Reduce& how) {
+    Ids arguments{full(operand(0))};
+    const Phrase& terms = phrases_[arguments[0]];
+    if (node_->rank() > 0) {
+      Shape axes;
+      for (std::size_t axis = 0; axis < operand(0)->rank(); ++axis) {
+        axes.insert(axes.end(), how.axes[axis] ? 1 : 0, static_cast<std::int64_t>(axis));
+      }
+      arguments.push_back(phrases_.keyword("axis", phrases_.shape(axes)));
+    }
+    if (node_->dtype() == DType::bool_) {
+      return call(how.op == Op::add || how.op == Op::maximum ? "any" : "all", std::move(arguments));
+    }
+    if (how.op == Op::minimum || how.op == Op::maximum) {
+      return call(how.op == Op::minimum ? "min" : "max", std::move(arguments));
+    }
+    if (how.op == Op::add && terms.is(Kind::call, "diag") && terms.rank() == 1) {
+      return total("trace", terms.parts);
+    }
+    return total(how.op == Op::add ? "sum" : "prod", std::move(arguments));
+  }
+
+  Id of(const Scan& how) {
+    Ids arguments{full(operand(0))};
+    if (node_->rank() > 1) {
+      arguments.push_back(axis_keyword(how.axis));
+    }
+    return total(how.op == Op::add ? "cumsum" : "cumprod", std::move(arguments));
+  }
+
+  Id of(const Sort& how) {
+    Ids arguments{full(operand(0))};
+    if (how.axis + 1 != node_->rank()) {
+      arguments.push_back(axis_keyword(how.axis));
+    }
+    return call(how.positions ? "argsort" : "sort", std::move(arguments));
+  }
+
+  Id of(const Contract& how) {
+    return contract_phrase(phrases_, how, each(&Translator::shaped), node_->dtype());
+  }
+
+  /// The indices of a gather or scatter. They broadcast together, so one of the full shape is enough.
+  Ids index_arrays(std::size_t first) {
+    Ids indices;
+    for (const Id index : each(&Translator::loose, first)) {
+      indices.push_back(in_dtype(phrases_, index, DType::int64));
+    }
+    if (phrases_.common_type({indices.data(), indices.size()}).shape != operand(first)->shape()) {
+      indices.front() = full(operand(first));
+    }
+    return indices;
+  }
+
+  Id of(const Gather& /*how*/) {
+    return phrases_.subscript(shaped(operand(0)), index_arrays(1), node_->shape());
+  }
+
+  Id of(const Scatter& how) {
+    const Ids indices = index_arrays(2);
+    if (!how.combine) {
+      return updated(loose(operand(1)), indices);
+    }
+    const Id index = indices.size() == 1 ? indices[0] : phrases_.tuple(indices);
+    return call(std::string(info(*how.combine).name) + "_at", {full(operand(0)), index, loose(operand(1))});
+  }
+
+  Id of(const Write& how) {
+    const Shape& shape = operand(1)->shape();
+    if (is_plain_dtype(node_->dtype())) {
+      std::optional<Ids> entries = entries_of(phrases_, loose(operand(0)), node_->shape());
+      const std::optional<Ids> values =
+          entries ? entries_of(phrases_, loose(operand(1)), shape) : std::nullopt;
+      if (values && !is_symbolic(how.view.starts)) {
+        return with_entries(*std::move(entries), Layout::dense(node_->shape()).viewed(how.view, shape),
+                            *values);
+      }
+    }
+    return updated(loose(operand(1)), indices_of(phrases_, how.view, shape, node_->shape()));
+  }
+
+  /// The literal whose entries at `places` are replaced.
+  Id with_entries(Ids entries, const Layout& places, const Ids& values) {
+    for (std::int64_t index = 0; index < std::ssize(values); ++index) {
+      std::int64_t place = places.offset;
+      std::int64_t rest = index;
+      for (std::size_t axis = places.rank(); axis-- > 0; rest /= places.shape[axis]) {
+        place += rest % places.shape[axis] * places.strides[axis];
+      }
+      entries[place] = values[index];
+    }
+    return nested_list(phrases_, {entries.data(), entries.size()}, node_->shape());
+  }
+
+  /// What a part of a concatenation along the first axis adds to a literal.
+  std::optional<Ids> items_of(const NodePtr& part) {
+    const Id id = loose(part);
+    const TensorType item{part->dtype(), {part->shape().begin() + 1, part->shape().end()}};
+    if (is_plain_dtype(part->dtype()) && (phrases_[id].is_plain() || !phrases_[id].is_scalar())) {
+      if (const std::optional<Ids> entries = entries_of(phrases_, id, part->shape())) {
+        return phrases_[nested_list(phrases_, {entries->data(), entries->size()}, part->shape())].parts;
+      }
+    }
+    if (part->shape()[0] == 1 && phrases_[id].rank() < part->rank()) {
+      return Ids{in_shape(phrases_, id, item)};
+    }
+    return std::nullopt;
+  }
+
+  Id of(const Concatenate& how) {
+    Ids items;
+    const auto adds_items = [&](const NodePtr& part) {
+      const std::optional<Ids> more = items_of(part);
+      if (more) {
+        items.insert(items.end(), more->begin(), more->end());
+      }
+      return more.has_value();
+    };
+    if (how.axis == 0 && std::ranges::all_of(node_->operands(), adds_items)) {
+      return list_of(phrases_, std::move(items));
+    }
+    Ids arguments{phrases_.tuple(each(&Translator::shaped))};
+    TensorType type{DType::bool_, node_->shape()};
+    for (const Id part : phrases_[arguments[0]].parts) {
+      type.dtype = promote(type.dtype, phrases_[part].type.dtype);
+    }
+    if (how.axis != 0) {
+      arguments.push_back(axis_keyword(how.axis));
+    }
+    return phrases_.call("concatenate", std::move(arguments), std::move(type));
+  }
+
+  Id of(const MatrixFunction& how) {
+    using Function = MatrixFunction::Kind;
+    Ids arguments = each(node_->dtype() == DType::float64 ? &Translator::shaped : &Translator::full);
+    switch (how.kind) {
+      case Function::solve:
+        return solution(std::move(arguments));
+      case Function::inverse:
+        return call("inv", std::move(arguments));
+      case Function::determinant:
+        return call("det", std::move(arguments));
+      case Function::cholesky:
+        return call("cholesky", std::move(arguments));
+      default:
+        return phrases_.attribute(call("slogdet", std::move(arguments)),
+                                  how.kind == Function::sign ? "sign" : "logabsdet", node_->type());
+    }
+  }
+
+  /// `solve` takes a batch of vectors for a matrix, so they are made columns.
+  Id solution(Ids arguments) {
+    if (node_->rank() == 1 || node_->rank() == operand(0)->rank()) {
+      return call("solve", std::move(arguments));
+    }
+    TensorType columns = node_->type();
+    columns.shape.push_back(1);
+    const Id rest = phrases_.word("...");
+    arguments[1] = phrases_.subscript(arguments[1], {rest, phrases_.word("None")}, columns.shape);
+    return phrases_.subscript(phrases_.call("solve", std::move(arguments), columns),
+                              {rest, phrases_.integer(0)}, node_->shape());
+  }
+
+  /// Its factors are printed from its matrices.
+  Id of(const Factorise& /*how*/) { return phrases_.word(""); }
+
+  Id of(const FactorOf& how) {
+    using Vectors = Factorise::Vectors;
+    Ids arguments{full(operand(0))};
+    const auto field = [&](std::string_view function, std::array<const char*, 3> names) {
+      return phrases_.attribute(phrases_.call(function, arguments, {}),
+                                names.at(static_cast<std::size_t>(how.part)), node_->type());
+    };
+    if (how.how.kind == Factorise::Kind::eigh) {
+      return field("eigh", {"eigenvectors", "eigenvalues", "eigenvectors"});
+    }
+    const bool is_qr = how.how.kind == Factorise::Kind::qr;
+    if (is_qr && how.how.vectors == Vectors::full) {
+      arguments.push_back(phrases_.keyword("mode", phrases_.word("\"complete\"")));
+    } else if (!is_qr && how.how.vectors != Vectors::full && how.part != FactorOf::Part::values) {
+      arguments.push_back(phrases_.keyword("full_matrices", phrases_.word("False")));
+    }
+    return is_qr ? field("qr", {"Q", "R", "R"}) : field("svd", {"U", "S", "Vh"});
+  }
+
+  /// conv2d pads both edges alike, so it may have to make more windows than are wanted.
+  Id of(const Correlate& how) {
+    const Shape& images = operand(0)->shape();
+    const Shape& filters = operand(1)->shape();
+    TensorType made = node_->type();
+    View wanted = whole_view(4);
+    std::array<Shape, 3> options;
+    for (const std::size_t axis : {2, 3}) {
+      const Correlate::Side& side = how.sides.at(axis - 2);
+      std::int64_t padding = -side.start;
+      if (!is_symbolic(images[axis]) && !is_symbolic(filters[axis])) {
+        const std::int64_t span = (filters[axis] - 1) * side.dilation + 1;
+        const std::int64_t end = side.start + (made.shape[axis] - 1) * side.stride + span;
+        const std::int64_t lacking = std::max({std::int64_t{0}, side.start, end - images[axis] - padding});
+        wanted.starts[axis] = (lacking + side.stride - 1) / side.stride;
+        padding += wanted.starts[axis] * side.stride;
+        made.shape[axis] = (images[axis] + 2 * padding - span) / side.stride + 1;
+      }
+      options[0].push_back(side.stride);
+      options[1].push_back(padding);
+      options[2].push_back(side.dilation);
+    }
+    Ids arguments{full(operand(0)), full(operand(1))};
+    if (!phrases_[loose(operand(2))].is(Kind::number, "0")) {
+      arguments.push_back(full(operand(2)));
+    }
+    const auto add_option = [&](const char* name, Shape values, std::int64_t usual) {
+      values.resize(values.front() == values.back() ? 1 : 2);
+      if (values != Shape{usual}) {
+        arguments.push_back(phrases_.keyword(name, phrases_.shape(values)));
+      }
+    };
+    add_option("stride", options[0], 1);
+    add_option("padding", options[1], 0);
+    add_option("dilation", options[2], 1);
+    add_option("groups", {Extent(images[1]).divided_by(Extent(filters[1])).value().code()}, 1);
+    return view_phrase(phrases_, phrases_.call("conv2d", std::move(arguments), made), wanted, node_->shape());
+  }
+
+  Phrases& phrases_;
+  boost::unordered_flat_map<const GraphNode*, Id> known_;
+  const GraphNode* node_ = nullptr;  // The one being translated.
+  Device home_;
+};
+
+}  // namespace
+
+Id translate(Phrases& phrases, const NodePtr& formula) {
+  return Translator(phrases).run(formula);
+}
+
+}  // namespace ricci::core::printing
