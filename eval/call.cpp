@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "eval/builtins/builtin.hpp"
+#include "eval/calculus/extents.hpp"
+#include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
 #include "eval/environment.hpp"
 #include "eval/library.hpp"
@@ -174,7 +176,9 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
   const std::span<const Value> arguments(positional.data(), positional.size());
   std::vector<Keyword> keywords;
   for (std::size_t index = unnamed; index < nodes.size(); ++index) {
-    keywords.push_back({nodes[index]->name.text(), operands[index]});
+    const Value& value = operands[index];
+    keywords.push_back({nodes[index]->name.text(),
+                        any_formula(arguments) ? machine.for_formula(value, *nodes[index]) : value});
   }
 
   if (machine.is_tracing() && (callee.is<const Builtin*>() || callee.is<DType>())) {
@@ -184,14 +188,21 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
     }
   }
   if (const auto* builtin = callee.get_if<const Builtin*>()) {
-    return machine.adopt((*builtin)->run(context, Arguments(**builtin, arguments, keywords)));
+    require_usable_extents(**builtin, arguments);
+    for (const Keyword& keyword : keywords) {
+      require_usable_extents(**builtin, {&keyword.value, 1});
+    }
+    Value result = (*builtin)->run(context, Arguments(**builtin, arguments, keywords));
+    return is_formula(result) && is_listed(**builtin, symbol_builtins())
+               ? machine.adopt_as_it_is(std::move(result))
+               : machine.adopt(std::move(result));
   }
   if (const auto* closure = callee.get_if<ClosurePtr>()) {
     auto scope = std::make_shared<Ambito>((*closure)->scope);
     Binding binding(**closure, *scope);
     binding.add_positional(context.budget(), arguments);
     for (std::size_t index = unnamed; index < nodes.size(); ++index) {
-      binding.add_keyword(nodes[index]->name, operands[index]);
+      binding.add_keyword(nodes[index]->name, keywords[index - unnamed].value);
     }
     binding.add_defaults();
     return Activation{*closure, std::move(scope)};

@@ -1,6 +1,7 @@
 #include "eval/convert.hpp"
 
 #include "eval/builtins/builtin.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/number/integer.hpp"
 #include "eval/number/reading.hpp"
 #include "eval/tensor/tensor.hpp"
@@ -35,6 +36,9 @@ double to_real(Context& context, const Value& value, std::string_view what) {
   const auto* tensor = value.get_if<NodePtr>();
   if (tensor == nullptr || (*tensor)->rank() != 0) {
     fail(ErrorKind::type, "{} must be a real number, not {}", what, describe(value));
+  }
+  if (carries_derivative(**tensor)) {
+    fail(ErrorKind::type, "there is no derivative by {}: make it a constant with detach(…)", what);
   }
   return to_real(context, item(context, *tensor), what);
 }

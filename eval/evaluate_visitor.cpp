@@ -148,6 +148,8 @@ EvaluateVisitor::Task EvaluateVisitor::visit(const SyntaxNode& node) {
       return visit_change(node);
     case SyntaxKind::import:
       return visit_import(node);
+    case SyntaxKind::sym:
+      return visit_symbols(node);
     default:
       return visit_strict(node);
   }
@@ -251,7 +253,10 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
     co_await yield();
   }
   if (const SyntaxNode& body = *closure.node->children.back(); !try_inline(body)) {
-    co_await visit(body);
+    const bool speculates =
+        closure.in_prelude && closure.node->name && closure.node->name.text() == "_speculate";
+    Task task = speculates ? visit_speculation(body) : visit(body);
+    co_await std::move(task);
   }
   --call_depth_;
   std::swap(frame, callee);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "eval/access.hpp"
+#include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
 #include "eval/library.hpp"
 #include "eval/notation/operations.hpp"
@@ -37,6 +38,13 @@ void Machine::locate(Error& error) const {
 }
 
 Value Machine::adopt(Value value) {
+  if (const auto* tensor = value.get_if<NodePtr>(); tensor != nullptr && !(*tensor)->cell().source) {
+    value = rounded_unless_short(context_, *tensor);
+  }
+  return adopt_as_it_is(std::move(value));
+}
+
+Value Machine::adopt_as_it_is(Value value) {
   const auto* tensor = value.get_if<NodePtr>();
   if (tensor == nullptr || (*tensor)->cell().source || (*tensor)->constant() != nullptr || varies(value)) {
     return value;
@@ -138,8 +146,15 @@ void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, con
     return;
   }
   const bool continues_comparison = node.kind == SyntaxKind::comparison && next > 1;
-  Value link =
-      binary(node.operators[next - 1], continues_comparison ? chain.previous : chain.result, operand);
+  const Value& left = continues_comparison ? chain.previous : chain.result;
+  if (!node.immediate) {
+    remember(node.child(next), operand);
+    if (next == 1) {
+      remember(node.child(0), left);
+    }
+  }
+  Value link = is_formula(left) != is_formula(operand) ? binary_of_formula(node, next, left, operand)
+                                                       : binary(node.operators[next - 1], left, operand);
   if (continues_comparison) {
     link = binary(Operator::bit_and, chain.result, link);
   }
@@ -154,12 +169,13 @@ std::size_t Machine::operand_count(const SyntaxNode& node) {
 }
 
 void Machine::spread_into(Values& out, std::span<SyntaxNode* const> nodes, std::span<const Value> operands) {
+  const bool meets_formula = any_formula(operands);
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     if (nodes[index]->kind == SyntaxKind::spread) {
       require_iterable(operands[index]);
       std::ranges::move(items_of(context_, operands[index]), std::back_inserter(out));
     } else {
-      out.push_back(operands[index]);
+      out.push_back(meets_formula ? for_formula(operands[index], *nodes[index]) : operands[index]);
     }
   }
 }

@@ -92,6 +92,9 @@ class Machine {
   /// Records where a new tensor came from, and keeps the deferred work under it bounded.
   Value adopt(Value value);
 
+  /// As `adopt`, but a formula of exact constants stays one however long it is.
+  Value adopt_as_it_is(Value value);
+
   /// The value of `node` as it should meet a formula: exact, if it is a float that is written in integers,
   /// `pi` and `e`. Of a chain only the first `operands` count, if that many are given.
   Value for_formula(const Value& value, const SyntaxNode& node, std::size_t operands = 0);
@@ -112,7 +115,8 @@ class Machine {
 
   /// Notes an integer that a call gave, since `for_formula` cannot call again.
   void remember(const SyntaxNode& node, const Value& value);
-  void keep_exact(const SyntaxNode& node, std::size_t next, Value& left, Value& right);
+  Value exact_items(const NodePtr& tensor, const SyntaxNode& literal);
+  Value binary_of_formula(const SyntaxNode& node, std::size_t next, const Value& left, const Value& right);
   void assign_name(Name name, const Value& value);
   Value binary(Operator op, const Value& left, const Value& right);
   bool change_in_notation(const SyntaxNode& statement, const SyntaxNode& target,

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "eval/access.hpp"
+#include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
 #include "eval/machine.hpp"
 #include "eval/operators.hpp"
@@ -46,6 +47,11 @@ Ambito::Variable& Machine::variable_to_change(const SyntaxNode& name) {
   return *variable;
 }
 
+void Machine::assign_name(Name name, const Value& value) {
+  Ambito::Variable* nearest = frame_.scope->find_within(name, *frame_.owner);
+  (nearest != nullptr ? *nearest : frame_.owner->declare(name)).value = value;
+}
+
 void Machine::change(const SyntaxNode& statement, const SyntaxNode& target, std::span<const Value> subscripts,
                      const Value& value) {
   at(statement.span);
@@ -58,11 +64,15 @@ void Machine::change(const SyntaxNode& statement, const SyntaxNode& target, std:
     return;
   }
   if (is_whole && (statement.kind == SyntaxKind::assign || statement.kind == SyntaxKind::define)) {
-    Ambito::Variable* nearest = frame_.scope->find_within(target.name, *frame_.owner);
-    (nearest != nullptr ? *nearest : frame_.owner->declare(target.name)).value = value;
-    return;
+    return assign_name(target.name, value);
   }
   std::optional<Value>& root = variable_to_change(is_whole ? target : root_of(target)).value;
+  if (is_formula(*root) && !value.is<NodePtr>() && statement.kind != SyntaxKind::del &&
+      &target == &statement.child(0)) {
+    if (const Value exact = for_formula(value, *statement.children.back()); is_formula(exact)) {
+      return change(statement, target, subscripts, exact);
+    }
+  }
   if (is_whole) {
     if (statement.kind == SyntaxKind::del) {
       root.reset();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "eval/access.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/comparison.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
@@ -93,6 +94,10 @@ bool grow_in_place(Context& context, const Value& target, const Value& operand) 
 bool tensor_truth(Context& context, const NodePtr& tensor) {
   if (tensor->size() != 1) {
     fail(ErrorKind::value, "{} is neither true nor false; reduce it with any(…) or all(…)", describe(tensor));
+  }
+  if (tensor->lacks_value()) {
+    fail(ErrorKind::type, "a condition cannot depend on {}: choose with where(condition, a, b), or use subs",
+         describe_unknown(*tensor));
   }
   return truth(context, item(context, tensor));
 }

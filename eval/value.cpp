@@ -59,6 +59,10 @@ struct Describer {
   std::string operator()(const Builtin* /*builtin*/) const { return "a function"; }
 
   std::string operator()(const NodePtr& tensor) const {
+    if (tensor->holds_symbols()) {
+      return tensor->rank() == 0 ? "a symbolic scalar"
+                                 : fmt::format("a symbolic tensor of shape {}", to_string(tensor->shape()));
+    }
     const std::string_view dtype = info(tensor->dtype()).name;
     return fmt::format("{} {} tensor of shape {}", dtype.starts_with('i') ? "an" : "a", dtype,
                        to_string(tensor->shape()));

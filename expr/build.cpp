@@ -246,7 +246,9 @@ NodePtr make_gather(const NodePtr& source, std::span<const NodePtr> indices) {
   shape.insert(shape.end(), source->shape().begin() + indices.size(), source->shape().end());
   Operands operands{source};
   operands.insert(operands.end(), indices.begin(), indices.end());
-  if (const Scalar* value = source->constant()) {
+  // Indices that lack values are still to be checked.
+  if (const Scalar* value = source->constant();
+      value != nullptr && std::ranges::none_of(indices, &GraphNode::lacks_value)) {
     return make_constant(*value, std::move(shape), common_device({operands.data(), operands.size()}));
   }
   return make_node(Gather{}, {source->dtype(), std::move(shape)}, std::move(operands));

@@ -34,6 +34,7 @@ bool is_immediate(const SyntaxNode& node) {
     case SyntaxKind::return_:
     case SyntaxKind::del:
     case SyntaxKind::import:
+    case SyntaxKind::sym:
     case SyntaxKind::define:
       return false;
     default:
@@ -168,7 +169,8 @@ class Resolver {
         result_.imports.push_back(&node);
         break;
       case SyntaxKind::sym:
-        refuse(node, "this version has no symbols");
+        visit_symbols(node);
+        break;
       case SyntaxKind::define:
         visit_notation(node);
         then(Action::assign, head_name(node));
@@ -188,6 +190,20 @@ class Resolver {
       node.immediate = is_immediate(node);
     } else {
       then(Action::finish, node);
+    }
+  }
+
+  /// A name among the extents is declared only if it holds no integer, so it does not hide an outer one.
+  void visit_symbols(const SyntaxNode& node) {
+    for (SyntaxNode* target : node.children) {
+      for (SyntaxNode* extent : extents_of(*target)) {
+        if (extent->kind == SyntaxKind::name) {
+          merge(scopes_.back(), extent->name, {.first = extent, .defined = true});
+        } else {
+          then(Action::visit, *extent);
+        }
+      }
+      then(Action::assign, target->kind == SyntaxKind::name ? *target : *target->children.front());
     }
   }
 
@@ -287,6 +303,14 @@ class Resolver {
 
 Resolved resolve(std::shared_ptr<Program> program, const std::stop_token& stop) {
   return Resolver().run(std::move(program), stop);
+}
+
+std::span<SyntaxNode* const> extents_of(const SyntaxNode& symbol) {
+  if (symbol.kind == SyntaxKind::name) {
+    return {};
+  }
+  return symbol.child(1).kind == SyntaxKind::tuple ? symbol.child(1).children
+                                                   : std::span(symbol.children).subspan(1);
 }
 
 const SyntaxNode& root_of(const SyntaxNode& target) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "expr/syntax.hpp"
@@ -20,5 +21,8 @@ Resolved resolve(std::shared_ptr<Program> program, const std::stop_token& stop =
 
 /// The variable that a target changes: `x` in `x.w[0]`.
 const SyntaxNode& root_of(const SyntaxNode& target);
+
+/// The extents in one target of a `sym` statement.
+std::span<SyntaxNode* const> extents_of(const SyntaxNode& symbol);
 
 }  // namespace ricci::core

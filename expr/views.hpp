@@ -5,6 +5,11 @@
 // Views that are put together axis by axis.
 namespace ricci::core {
 
+inline Shape joined(Shape first, const Shape& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 /// Every axis as it is.
 View whole_view(std::size_t rank);
 

@@ -32,6 +32,9 @@ const std::vector<Section> sections{
     {"Products", {"contraction"}},
     {"Linear algebra", {"linalg"}},
     {"Networks", {"networks"}},
+    {"Symbols", {"symbols"}},
+    {"Derivatives of functions", {"transforms"}},
+    {"Fitting", {"fitting"}},
     {"Files", {"files"}},
     {"General", {"general"}},
 };

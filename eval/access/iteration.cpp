@@ -1,3 +1,4 @@
+#include "algebra/extent.hpp"
 #include "eval/access.hpp"
 #include "eval/containers.hpp"
 #include "eval/strings.hpp"
@@ -35,6 +36,10 @@ std::int64_t length_of(const Value& value) {
   const std::optional<std::int64_t> count = count_of_items(value);
   if (!count) {
     fail(ErrorKind::type, "{} has no length", describe(value));
+  }
+  if (is_symbolic(*count)) {
+    fail(ErrorKind::shape, "this has to count the items of a tensor, but there are {}",
+         Extent(*count).text());
   }
   return *count;
 }

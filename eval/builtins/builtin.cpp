@@ -18,6 +18,8 @@ std::span<const BuiltinTable> builtin_tables() {
       {"linalg", linalg_builtins},
       {"random", random_builtins},
       {"networks", network_builtins},
+      {"symbols", symbol_builtins},
+      {"transforms", transform_builtins},
       {"general", general_builtins},
       {"general", runtime_builtins},
       {"files", file_builtins},

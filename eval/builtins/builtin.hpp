@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -106,6 +107,10 @@ std::span<const Builtin> random_builtins();
 std::span<const Builtin> network_builtins();
 std::span<const Builtin> symbol_builtins();
 std::span<const Builtin> transform_builtins();
+
+inline bool is_listed(const Builtin& builtin, std::span<const Builtin> table) {
+  return !std::less()(&builtin, table.data()) && std::less()(&builtin, table.data() + table.size());
+}
 
 /// The built-ins of one subject.
 struct BuiltinTable {

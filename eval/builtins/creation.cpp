@@ -2,12 +2,14 @@
 #include <cmath>
 
 #include "eval/builtins/parameters.hpp"
+#include "eval/calculus/extents.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
 #include "eval/operators.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
+#include "expr/formula.hpp"
 
 namespace ricci::core {
 namespace {
@@ -26,13 +28,13 @@ Value copy(Context& context, const Arguments& arguments) {
 
 Value full(Context& context, const Arguments& arguments) {
   const NodePtr value = to_tensor(context, arguments[1], optional_dtype(arguments[2]));
-  return make_broadcast(value, to_integers(context, arguments[0], "an extent"));
+  return make_broadcast(value, to_shape(context, arguments[0]));
 }
 
 template <bool one>
 Value filled(Context& context, const Arguments& arguments) {
   const DType dtype = optional_dtype(arguments[1]).value_or(DType::float64);
-  return make_broadcast(to_tensor(context, one, dtype), to_integers(context, arguments[0], "an extent"));
+  return make_broadcast(to_tensor(context, one, dtype), to_shape(context, arguments[0]));
 }
 
 Value filled_like(Context& context, const Value& model, const Value& value, const Value& dtype) {
@@ -43,15 +45,16 @@ Value filled_like(Context& context, const Value& model, const Value& value, cons
 
 /// A plain number in place of a tensor of rank 0.
 Value plain(Context& context, const Value& value, std::string_view what) {
-  if (value.is<NodePtr>() && value.as<NodePtr>()->rank() == 0) {
-    return item(context, value.as<NodePtr>());
-  }
   to_real(context, value, what);
-  return value;
+  return value.is<NodePtr>() ? item(context, value.as<NodePtr>()) : value;
 }
 
 Value arange(Context& context, const Arguments& arguments) {
   const Device device = context.environment().default_device();
+  if (const Extent* extent = symbolic_extent(arguments[0]);
+      extent != nullptr && !arguments.has(1) && !arguments.has(2)) {
+    return make_cast(make_count(extent->code(), device), optional_dtype(arguments[3]).value_or(DType::int64));
+  }
   const Value start = arguments.has(1) ? plain(context, arguments[0], "start") : std::int64_t{0};
   const Value stop = plain(context, arguments[arguments.has(1) ? 1 : 0], "stop");
   const Value step = arguments.has(2) ? plain(context, arguments[2], "step") : std::int64_t{1};
@@ -105,8 +108,11 @@ Value linspace(Context& context, const Arguments& arguments) {
 
 Value eye(Context& context, const Arguments& arguments) {
   const Device device = context.environment().default_device();
-  const std::int64_t rows = to_integer(context, arguments[0], "N");
-  const std::int64_t columns = arguments.has(1) ? to_integer(context, arguments[1], "M") : rows;
+  const std::int64_t rows = to_extent(context, arguments[0], "N");
+  const std::int64_t columns = arguments.has(1) ? to_extent(context, arguments[1], "M") : rows;
+  if (is_symbolic(rows) && rows == columns && !arguments.has(2)) {
+    return make_cast(make_identity(rows, device), optional_dtype(arguments[3]).value_or(DType::float64));
+  }
   const NodePtr above =
       compute(context, Op::subtract,
               {make_count(columns, device), make_reshape(make_count(rows, device), {rows, 1})});

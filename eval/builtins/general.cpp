@@ -4,6 +4,8 @@
 
 #include "eval/access.hpp"
 #include "eval/builtins/builtin.hpp"
+#include "eval/calculus/extents.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
@@ -14,6 +16,7 @@
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
 #include "eval/text/writing.hpp"
+#include "expr/build.hpp"
 
 namespace ricci::core {
 namespace {
@@ -56,7 +59,10 @@ Value run_join(Context& context, const Arguments& arguments) {
   return out.finish();
 }
 
-Value run_len(Context& /*context*/, const Arguments& arguments) {
+Value run_len(Context& context, const Arguments& arguments) {
+  if (const auto* tensor = arguments[0].get_if<NodePtr>(); tensor != nullptr && (*tensor)->rank() > 0) {
+    return extent_value(context, (*tensor)->shape().front());
+  }
   return length_of(arguments[0]);
 }
 
@@ -174,6 +180,13 @@ Value sole_number(Context& context, const Value& value, std::string_view functio
   return item(context, *tensor);
 }
 
+/// A tensor of one element as rank 0, if a plain number in its place would lose a derivative; else null.
+NodePtr traced_scalar(const Value& value) {
+  const auto* tensor = value.get_if<NodePtr>();
+  const bool is_kept = tensor != nullptr && (*tensor)->size() == 1 && carries_derivative(**tensor);
+  return is_kept ? make_reshape(*tensor, {}) : nullptr;
+}
+
 Value sole_real(Context& context, const Value& value, std::string_view function) {
   Value number = sole_number(context, value, function);
   if (number.is<Complex>()) {
@@ -205,6 +218,9 @@ Value run_int(Context& context, const Arguments& arguments) {
 }
 
 Value run_float(Context& context, const Arguments& arguments) {
+  if (const NodePtr traced = traced_scalar(arguments[0]); traced && !is_complex(traced->dtype())) {
+    return make_cast(traced, DType::float64);
+  }
   const auto* string = arguments[0].get_if<StringPtr>();
   if (string == nullptr) {
     return number_as_double(sole_real(context, arguments[0], "float"));
@@ -222,7 +238,8 @@ Value run_bool(Context& context, const Arguments& arguments) {
 }
 
 Value run_item(Context& context, const Arguments& arguments) {
-  return sole_number(context, arguments[0], "item");
+  const NodePtr traced = traced_scalar(arguments[0]);
+  return traced ? traced : sole_number(context, arguments[0], "item");
 }
 
 Value run_assert(Context& context, const Arguments& arguments) {

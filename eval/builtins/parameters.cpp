@@ -1,25 +1,38 @@
 #include "eval/builtins/parameters.hpp"
 
 #include "eval/access.hpp"
+#include "eval/calculus/extents.hpp"
 #include "eval/convert.hpp"
 #include "eval/tensor/reduction.hpp"
 
 namespace ricci::core {
 
-Shape to_integers(Context& context, const Value& value, std::string_view what) {
+namespace {
+
+Shape to_several(Context& context, const Value& value, std::string_view what, decltype(to_integer)* convert) {
   Shape integers;
   const bool is_vector = value.is<NodePtr>() && value.as<NodePtr>()->rank() > 0;
   if (!is_vector && !value.is<TuplePtr>() && !value.is<RangePtr>()) {
-    integers.push_back(to_integer(context, value, what));
+    integers.push_back(convert(context, value, what));
     return integers;
   }
   if (const std::int64_t count = length_of(value); count > std::int64_t{max_rank}) {
     fail(ErrorKind::shape, "a tensor has at most {} axes, not {}", max_rank, count);
   }
   for (const Value& item : items_of(context, value)) {
-    integers.push_back(to_integer(context, item, what));
+    integers.push_back(convert(context, item, what));
   }
   return integers;
+}
+
+}  // namespace
+
+Shape to_integers(Context& context, const Value& value, std::string_view what) {
+  return to_several(context, value, what, to_integer);
+}
+
+Shape to_shape(Context& context, const Value& value) {
+  return to_several(context, value, "an extent", to_extent);
 }
 
 std::size_t normal_axis(std::int64_t axis, std::size_t rank) {

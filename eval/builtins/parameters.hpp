@@ -10,6 +10,9 @@ namespace ricci::core {
 /// An integer, or a tuple or vector of them.
 Shape to_integers(Context& context, const Value& value, std::string_view what);
 
+/// As to_integers, where an extent may be symbolic.
+Shape to_shape(Context& context, const Value& value);
+
 /// An axis of a tensor of that rank; a negative one counts from the end.
 std::size_t normal_axis(std::int64_t axis, std::size_t rank);
 std::size_t to_axis(Context& context, const Value& value, std::size_t rank);

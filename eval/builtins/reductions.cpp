@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "eval/builtins/parameters.hpp"
+#include "eval/calculus/extents.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/operators.hpp"
@@ -33,7 +34,9 @@ Value mean(Context& context, const Arguments& arguments) {
   const DType dtype = optional_dtype(arguments[2]).value_or(compute_dtype(Op::divide, x->dtype()));
   const AxisSet axes = to_axes(context, arguments[1], x->rank());
   const NodePtr total = reduce(Op::add, make_cast(x, widened(dtype)), axes, truth(context, arguments[3]));
-  return make_cast(compute(context, Op::divide, {total, reduced_count(x->shape(), axes)}), dtype);
+  const Shape reduced = drop_axes(x->shape(), ~axes);
+  const std::int64_t count = is_symbolic(reduced) ? Extent::product(reduced).code() : element_count(reduced);
+  return make_cast(compute(context, Op::divide, {total, extent_value(context, count)}), dtype);
 }
 
 /// `any` is a sum and `all` a product of bools.
@@ -78,12 +81,17 @@ Value extreme(Context& context, const Arguments& arguments) {
     return extreme_along<op>(context, arguments);
   }
   constexpr Operator beats = op == Op::minimum ? Operator::less : Operator::greater;
-  const Value* best = candidates.data();
+  Value best = candidates.front();
   for (const Value& candidate : candidates.subspan(1)) {
     context.poll();
-    best = truth(context, apply_binary(context, beats, candidate, *best)) ? &candidate : best;
+    const Value wins = apply_binary(context, beats, candidate, best);
+    if (wins.is<NodePtr>() && wins.as<NodePtr>()->traced()) {
+      best = apply(context, op, std::array{best, candidate});  // Ties share a derivative, and symbols stay.
+    } else if (truth(context, wins)) {
+      best = candidate;
+    }
   }
-  return *best;
+  return best;
 }
 
 template <Op op>

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "eval/builtins/builtin.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/cycle_collector.hpp"
@@ -20,7 +21,7 @@ Value realize_value(Context& context, const Arguments& arguments) {
 }
 
 Value explain_value(Context& context, const Arguments& arguments) {
-  return make_string(context.budget(), explain(context, to_tensor(context, arguments[0])));
+  return make_string(context.budget(), explain(context, untraced(context, to_tensor(context, arguments[0]))));
 }
 
 Value memory(Context& context, const Arguments& /*arguments*/) {

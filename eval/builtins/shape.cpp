@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "algebra/extent.hpp"
 #include "eval/access.hpp"
 #include "eval/builtins/parameters.hpp"
 #include "eval/containers.hpp"
@@ -17,9 +18,20 @@ Value packed(Context& context, std::span<const Value> arguments) {
                                : make_tuple(context.budget(), {arguments.begin(), arguments.end()});
 }
 
+/// What `part` has to be multiplied by to have the elements of `whole`.
+std::optional<std::int64_t> missing_extent(const Shape& whole, const Shape& part) {
+  if (is_symbolic(whole) || is_symbolic(part)) {
+    const std::optional<Extent> quotient = Extent::product(whole).divided_by(Extent::product(part));
+    return quotient ? std::optional(quotient->code()) : std::nullopt;
+  }
+  const std::int64_t count = element_count(whole);
+  const std::int64_t known = element_count(part);
+  return known != 0 && count % known == 0 ? std::optional(count / known) : std::nullopt;
+}
+
 NodePtr reshaped(Context& context, const Value& tensor, const Value& extents) {
   const NodePtr x = to_tensor(context, tensor);
-  Shape shape = to_integers(context, extents, "an extent");
+  Shape shape = to_shape(context, extents);
   const auto unknown = std::ranges::find(shape, -1);
   if (unknown != shape.end()) {
     const std::string written = to_string(shape);
@@ -27,12 +39,13 @@ NodePtr reshaped(Context& context, const Value& tensor, const Value& extents) {
       fail(ErrorKind::shape, "only one extent of {} may be -1", written);
     }
     *unknown = 1;
-    const std::int64_t known = element_count(shape);
-    if (known == 0 || x->size() % known != 0) {
-      fail(ErrorKind::shape, "cannot reshape {} elements of shape {} to {}", x->size(), to_string(x->shape()),
-           written);
+    element_count(shape);  // Refuses a negative extent.
+    const std::optional<std::int64_t> missing = missing_extent(x->shape(), shape);
+    if (!missing) {
+      fail(ErrorKind::shape, "cannot reshape {} elements of shape {} to {}",
+           Extent::product(x->shape()).text(), to_string(x->shape()), written);
     }
-    *unknown = x->size() / known;
+    *unknown = *missing;
   }
   return make_reshape(x, shape);
 }
@@ -131,7 +144,7 @@ Value expand_dims(Context& context, const Arguments& arguments) {
 }
 
 Value broadcast_to(Context& context, const Arguments& arguments) {
-  return make_broadcast(to_tensor(context, arguments[0]), to_integers(context, arguments[1], "an extent"));
+  return make_broadcast(to_tensor(context, arguments[0]), to_shape(context, arguments[1]));
 }
 
 /// Promotion starts from the highest dtype, as NumPy's does: int8 and uint8 both fit in float16, though what

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algebra/array_algebra.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/pending_graph.hpp"
 #include "eval/plan/plan_cache.hpp"
@@ -132,6 +133,13 @@ void force(Context& context, std::span<const NodePtr> roots) {
   if (std::ranges::all_of(roots, &GraphNode::finished)) {
     return;
   }
+  if (std::ranges::any_of(roots, &GraphNode::traced)) {
+    Operands plain;
+    for (const NodePtr& root : roots) {
+      plain.push_back(untraced(context, root));
+    }
+    return force(context, {plain.data(), plain.size()});
+  }
   PendingGraph graph(context, roots);
   expect_pass(context, graph.work());
   const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
@@ -143,10 +151,17 @@ void force(Context& context, std::span<const NodePtr> roots) {
 
 const Array& force(Context& context, const NodePtr& root) {
   force(context, {&root, 1});
-  return root->value();
+  return root->traced() ? untraced(context, root)->value() : root->value();
 }
 
 void bound_pending(Context& context, const NodePtr& node) {
+  if (node->traced()) {
+    // It is kept for as long as its users are, and so is the node beneath it.
+    if (Charge& charge = node->cell().charge; charge.bytes() == 0) {
+      charge = Charge(context.budget(), (node->lacks_value() ? 1 : 2) * sizeof(GraphNode));
+    }
+    return;
+  }
   std::uint32_t& pending = node->cell().pending;
   if (pending <= max_pending) {
     return;

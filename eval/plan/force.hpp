@@ -9,11 +9,12 @@
 namespace ricci::core {
 
 /// Plans and runs the deferred work under the roots, which are finished afterwards. If it fails or is
-/// stopped, every node still denotes what it did.
+/// stopped, every node still denotes what it did. Of a traced root, it is the node beneath that is finished.
 void force(Context& context, std::span<const NodePtr> roots);
 const Array& force(Context& context, const NodePtr& root);
 
-/// Forces a node with so much deferred work under it that planning it would no longer be quick.
+/// Forces a node with so much deferred work under it that planning it would no longer be quick. A traced
+/// node is charged to the budget instead.
 void bound_pending(Context& context, const NodePtr& node);
 
 /// Announces a pass over that many elements to the context, if it is long.

@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "algebra/array_algebra.hpp"
+#include "eval/calculus/extents.hpp"
+#include "eval/calculus/formulas.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
 #include "eval/number.hpp"
@@ -152,7 +154,8 @@ class Application {
         const auto value = known_[1]->as<double>();
         return comparison == Op::equal ? value == 0 : value < 0;
       }
-      return any_true(context_, compute(context_, comparison, {tensors_[1], std::int64_t{0}}));
+      return !tensors_[1]->lacks_value() &&
+             any_true(context_, compute(context_, comparison, {tensors_[1], std::int64_t{0}}));
     };
     if ((op_ == Op::floor_divide || op_ == Op::mod || op_ == Op::fmod) && any_right_operand(Op::equal)) {
       fail(ErrorKind::value, "integer division or remainder by zero");
@@ -290,6 +293,9 @@ Value tensor_operator(Context& context, Operator op, const Value& left, const Va
     const std::optional<Device> device = device_among(operands);
     return matmul(context, to_tensor(context, left, {}, device), to_tensor(context, right, {}, device));
   }
+  if (std::optional<Value> extent = extent_operator(context, op, left, right)) {
+    return *std::move(extent);
+  }
   return apply(context, op_of(op), operands);
 }
 
@@ -298,7 +304,7 @@ Value tensor_operator(Context& context, Operator op, const NodePtr& operand) {
 }
 
 NodePtr updated_value(Context& context, Operator op, const NodePtr& old, const Value& operand) {
-  NodePtr result = tensor_operator(context, op, old, operand).as<NodePtr>();
+  NodePtr result = to_tensor(context, tensor_operator(context, op, old, operand));
   if (old->rank() == 0) {
     return result;
   }
@@ -314,7 +320,7 @@ NodePtr updated_value(Context& context, Operator op, const NodePtr& old, const V
 }
 
 void update_tensor(Context& context, Operator op, NodePtr& target, const Value& operand) {
-  NodePtr result = updated_value(context, op, target, operand);
+  NodePtr result = rounded_unless_short(context, updated_value(context, op, target, operand));
   if (!update_in_place(context, target, result)) {
     bound_pending(context, result);
     context.readers().note(result);

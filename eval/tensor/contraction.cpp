@@ -5,6 +5,7 @@
 
 #include "eval/plan/factor.hpp"
 #include "expr/build.hpp"
+#include "expr/formula.hpp"
 #include "expr/views.hpp"
 
 namespace ricci::core {
@@ -84,7 +85,9 @@ NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<
   for (std::size_t index = 0; index < operands.size(); ++index) {
     Factor factor{operands[index], labels[index]};
     separate_broadcast_axes(factor, extents);
-    take_diagonals(factor);
+    if (!is_formula(*factor.node)) {
+      take_diagonals(factor);
+    }
     if (operands.size() == 1 && factor.node->size() == element_count(type.shape)) {
       return arranged(factor, result, extents);
     }

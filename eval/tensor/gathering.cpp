@@ -177,7 +177,7 @@ NodePtr fit_to_part(const NodePtr& value, const Shape& shape) {
 
 NodePtr stored_compactly(Context& context, const NodePtr& tensor) {
   const auto* count = std::get_if<Count>(&tensor->primitive());
-  if (tensor->size() <= 1 || (count == nullptr && tensor->constant() == nullptr)) {
+  if (tensor->size() <= 1 || tensor->traced() || (count == nullptr && tensor->constant() == nullptr)) {
     return tensor;
   }
   Shape distinct;

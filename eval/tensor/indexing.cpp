@@ -4,6 +4,9 @@
 #include <numeric>
 
 #include "algebra/array_algebra.hpp"
+#include "eval/calculus/extents.hpp"
+#include "eval/calculus/formulas.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/force.hpp"
@@ -17,13 +20,8 @@
 namespace ricci::core {
 namespace {
 
-NodePtr read_view(const NodePtr& tensor, const Selection& selection) {
-  if (selection.view_shape.empty() && tensor->finished() && tensor->value().storage->on_host()) {
-    // An element is copied at once, so that it does not keep its tensor from being updated in place.
-    const Array element = tensor->value().with_layout(tensor->value().layout.viewed(selection.view, {}));
-    return make_constant(Scalar::read(element.dtype, element.data()), {}, tensor->device());
-  }
-  return make_view(tensor, selection.view, selection.view_shape);
+NodePtr read_view(Context& context, const NodePtr& tensor, const Selection& selection) {
+  return read_part(context, tensor, selection.view, selection.view_shape);
 }
 
 /// Finishes a value that is about to be written to the target, apart from the target's elements.
@@ -39,11 +37,11 @@ Array part_to_write(Context& context, NodePtr& target, const View& view, const S
   return owned.with_layout(owned.layout.viewed(view, shape));
 }
 
-// In both writes, everything that can fail or be stopped comes before the first element is written.
+// In each write, everything that can fail or be stopped comes before the first element is written.
 
-void write_view(Context& context, NodePtr& target, const Selection& selection, const NodePtr& value) {
-  require_same_device(target->device(), value->device());
-  const std::int64_t count = fit_to_part(value, selection.view_shape)->size();
+void write_plain(Context& context, NodePtr& target, const View& view, const Shape& shape,
+                 const NodePtr& value) {
+  const std::int64_t count = fit_to_part(value, shape)->size();
   if (count == 0) {
     return;
   }
@@ -51,11 +49,31 @@ void write_view(Context& context, NodePtr& target, const Selection& selection, c
   set_aside(context, value, target);
   ArrayAlgebra& algebra = context.environment().algebra(target->device());
   if (const Scalar* constant = value->constant()) {
-    algebra.fill(*constant, part_to_write(context, target, selection.view, selection.view_shape), {});
+    algebra.fill(*constant, part_to_write(context, target, view, shape), {});
     return;
   }
-  const Array values = force(context, fit_to_part(value, selection.view_shape));
-  algebra.copy_into(values, part_to_write(context, target, selection.view, selection.view_shape), {});
+  const Array values = force(context, fit_to_part(value, shape));
+  algebra.copy_into(values, part_to_write(context, target, view, shape), {});
+}
+
+/// The write is recorded, and made at once beneath, where it can be in place.
+void write_traced(Context& context, NodePtr& target, const View& view, const NodePtr& value) {
+  NodePtr written = make_write(target, view, value);
+  bound_pending(context, written);
+  if (!written->lacks_value()) {
+    untraced(context, written);
+  }
+  target = std::move(written);
+}
+
+void write_view(Context& context, NodePtr& target, const View& view, const Shape& shape,
+                const NodePtr& value) {
+  require_same_device(target->device(), value->device());
+  if (target->traced() || value->traced()) {
+    write_traced(context, target, view, fit_to_part(value, shape));
+  } else {
+    write_plain(context, target, view, shape, value);
+  }
 }
 
 void write_picks(Context& context, NodePtr& target, const Gathering& gathering, const NodePtr& value) {
@@ -63,6 +81,11 @@ void write_picks(Context& context, NodePtr& target, const Gathering& gathering, 
   const std::int64_t count = gathering.spread(value)->size();
   if (count == 0) {
     return;
+  }
+  if (target->traced() || value->traced() || std::ranges::any_of(gathering.indices, &GraphNode::traced)) {
+    const NodePtr part =
+        make_scatter(context, {}, gathering.source(target), gathering.indices, gathering.spread(value));
+    return write_traced(context, target, gathering.view, make_reshape(part, gathering.view_shape));
   }
   expect_pass(context, static_cast<double>(count));
   force(context, gathering.indices);
@@ -130,10 +153,10 @@ Selection select_through(Context& context, const GraphNode& target, std::span<co
 template <class MakeValue>
 void change(Context& context, NodePtr& target, const Selection& selection, const Value& operand,
             const MakeValue& make_value) {
-  const auto part = [&] { return read_view(target, selection); };
+  const auto part = [&] { return read_view(context, target, selection); };
   if (selection.picks.empty()) {
     const NodePtr value = make_value(part);
-    write_view(context, target, selection, value);
+    write_view(context, target, selection.view, selection.view_shape, value);
   } else if (const NodePtr condition = blending_condition(selection, operand)) {
     NodePtr blended = compute(context, Op::where, {condition, make_value(part), part()});
     if (part() == target) {
@@ -141,8 +164,10 @@ void change(Context& context, NodePtr& target, const Selection& selection, const
       context.readers().note(blended);
       target = std::move(blended);
     } else {
-      force(context, condition);  // Deferred, it may share the target's elements.
-      write_view(context, target, selection, blended);
+      if (!condition->traced()) {
+        force(context, condition);  // Deferred, it may share the target's elements.
+      }
+      write_view(context, target, selection.view, selection.view_shape, blended);
     }
   } else {
     const Gathering gathering = gathering_of(context, *target, selection, MaskAxes::keep);
@@ -153,9 +178,31 @@ void change(Context& context, NodePtr& target, const Selection& selection, const
 
 }  // namespace
 
+NodePtr read_part(Context& context, const NodePtr& tensor, const View& view, const Shape& shape) {
+  if (shape.empty() && tensor->finished() && tensor->value().storage->on_host()) {
+    const Array element = tensor->value().with_layout(tensor->value().layout.viewed(view, {}));
+    return make_constant(Scalar::read(element.dtype, element.data()), {}, tensor->device());
+  }
+  if (shape.empty() && is_formula(*tensor)) {
+    return element_of(tensor, view.starts);
+  }
+  NodePtr part = make_view(tensor, view, shape);
+  if (is_one_of<Write>(tensor->primitive()) && !part->lacks_value()) {
+    untraced(context, part);  // Before the next write takes the elements.
+  }
+  if (!part->traced() && part != tensor) {
+    context.readers().note(part);
+  }
+  return part;
+}
+
+void write_part(Context& context, NodePtr& target, const View& view, const NodePtr& value) {
+  write_view(context, target, view, value->shape(), value);
+}
+
 NodePtr index_tensor(Context& context, const NodePtr& tensor, const Value& subscript) {
   const Selection selection = select(context, tensor->shape(), tensor->device(), subscript);
-  return selection.picks.empty() ? read_view(tensor, selection)
+  return selection.picks.empty() ? read_view(context, tensor, selection)
                                  : gathering_of(context, *tensor, selection, MaskAxes::merge).read(tensor);
 }
 
@@ -181,7 +228,7 @@ NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& 
   };
   const Selection selection = select(context, tensor->shape(), tensor->device(), subscript);
   const NodePtr positions = make_reshape(make_count(tensor->size(), tensor->device()), tensor->shape());
-  NodePtr picked = read_view(positions, selection);
+  NodePtr picked = read_view(context, positions, selection);
   if (!selection.picks.empty()) {
     const Gathering gathering = gathering_of(context, *positions, selection, MaskAxes::merge);
     if (make_view(tensor, gathering.view, gathering.view_shape) == tensor) {
@@ -196,13 +243,18 @@ NodePtr combine_at(Context& context, Op op, const NodePtr& tensor, const Value& 
 std::optional<Value> tensor_attribute(Context& context, const NodePtr& tensor, std::string_view name) {
   const std::size_t rank = tensor->rank();
   if (name == "shape") {
-    return make_tuple(context.budget(), {tensor->shape().begin(), tensor->shape().end()});
+    std::vector<Value> extents;
+    for (const std::int64_t extent : tensor->shape()) {
+      extents.push_back(extent_value(context, extent));
+    }
+    return make_tuple(context.budget(), std::move(extents));
   }
   if (name == "ndim") {
     return static_cast<std::int64_t>(rank);
   }
   if (name == "size") {
-    return tensor->size();
+    return is_symbolic(tensor->shape()) ? extent_value(context, Extent::product(tensor->shape()).code())
+                                        : tensor->size();
   }
   if (name == "dtype") {
     return tensor->dtype();

@@ -31,7 +31,7 @@ void detach_small_readers(Context& context, const GraphNode& target) {
   const Storage& storage = *target.value().storage;
   context.readers().for_each([&](const NodePtr& reader) {
     bool reads = false;
-    if (reader->bytes() <= target.bytes() / 4) {
+    if (!reader->traced() && reader->bytes() <= target.bytes() / 4) {
       for_each_node(*reader, [&](const GraphNode& node) {
         reads = reads || (node.finished() && node.value().storage.get() == &storage);
       });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "eval/calculus/extents.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/plan/force.hpp"
@@ -52,6 +53,13 @@ class Selector {
       add(index, shape_.size() - taken);
     }
     add_whole_axes(shape_.size() - axis_);
+    for (const Pick& pick : selection_.picks) {
+      if (is_symbolic(shape_) || is_symbolic(pick.array->shape())) {
+        fail(ErrorKind::shape,
+             "an index array or a mask needs extents that are numbers, not shape {}; use where",
+             to_string(is_symbolic(shape_) ? shape_ : pick.array->shape()));
+      }
+    }
     return std::move(selection_);
   }
 
@@ -65,16 +73,21 @@ class Selector {
     previous_picked_ = picks;
 
     if (const auto* slice = index.get_if<SlicePtr>()) {
-      const Range range = (*slice)->over(shape_[axis_]);
+      const std::int64_t extent = shape_[axis_];
+      const Range range = is_symbolic(extent) ? slice_of_extent(**slice, extent) : (*slice)->over(extent);
       selection_.view.starts[axis_] = range.start;
-      add_axis({static_cast<int>(axis_++), range.size > 1 ? range.step : 1}, range.size);
+      add_axis({static_cast<int>(axis_++), range.size > 1 || is_symbolic(range.size) ? range.step : 1},
+               range.size);
     } else if (index.is<None>()) {
       add_axis({}, 1);
     } else if (index.is<Ellipsis>()) {
       add_whole_axes(unindexed);
     } else if (is_mask(index)) {
       add_mask(index.as<NodePtr>());
-    } else if (index.is<NodePtr>() && index.as<NodePtr>()->rank() > 0) {
+    } else if (is_symbolic(shape_[axis_]) && (index.is_number() || symbolic_extent(index) != nullptr)) {
+      add_symbolic_place(to_extent(context_, index, "an index"));
+    } else if (index.is<NodePtr>() &&
+               (index.as<NodePtr>()->rank() > 0 || index.as<NodePtr>()->lacks_value())) {
       add_array(index.as<NodePtr>());
     } else {
       add_integer(to_integer(context_, index, "an index"));
@@ -105,6 +118,13 @@ class Selector {
     ++axis_;
   }
 
+  /// The axis is taken to be long enough, which is checked when it is given a number.
+  void add_symbolic_place(std::int64_t index) {
+    selection_.view.starts[axis_] =
+        index < 0 && !is_symbolic(index) ? extent_sum(index, shape_[axis_]) : index;
+    ++axis_;
+  }
+
   /// A single bool is the mask of a new axis.
   void add_mask(const NodePtr& mask) {
     require_same_device(device_, mask->device());
@@ -130,7 +150,9 @@ class Selector {
         fail(ErrorKind::type, "an index array must hold integers or bools, not {}",
              info(array->dtype()).name);
       }
-      check_all_bounds(array);
+      if (!array->lacks_value() && !is_symbolic(shape_)) {
+        check_all_bounds(array);
+      }
     }
     selection_.picks.push_back({selection_.view_shape.size(), make_cast(array, DType::int64)});
     add_whole_axes(1);

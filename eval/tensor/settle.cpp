@@ -5,6 +5,7 @@
 #include <set>
 
 #include "algebra/array_algebra.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/force.hpp"
@@ -24,8 +25,8 @@ class Contents {
 
   void add(const Value& value) {
     if (const auto* tensor = value.get_if<NodePtr>()) {
-      if (everything_ || !(*tensor)->operands().empty()) {
-        tensors_.push_back(*tensor);
+      if (!(*tensor)->lacks_value() && (everything_ || !(*tensor)->operands().empty())) {
+        tensors_.push_back(untraced(context_, *tensor));
       }
     } else if (Tuple* members = members_of(value); members != nullptr && containers_.insert(members).second) {
       const auto add_one = [this](const Value& member) { add_member(member); };
@@ -104,7 +105,7 @@ bool release_inputs(Context& context) {
   constexpr std::size_t least_gain = 3;
   bool released = false;
   context.readers().for_each([&](const NodePtr& reader) {
-    const std::size_t kept = bytes_kept_by(*reader);
+    const std::size_t kept = reader->traced() ? 0 : bytes_kept_by(*reader);
     if (kept >= worthwhile_bytes && kept / least_gain > reader->bytes()) {
       force(context, reader);
       released = true;

@@ -48,7 +48,7 @@ std::optional<Array> stack_on_host(Context& context, std::span<const NodePtr> pa
   constexpr std::int64_t small = 4096;
   const auto at_hand = [](const NodePtr& part) {
     const Array* elements = host_elements(*part);
-    return part->size() <= small &&
+    return part->size() <= small && !part->traced() &&
            (part->constant() != nullptr || (elements != nullptr && elements->layout.is_dense()));
   };
   if (!std::ranges::all_of(parts, at_hand)) {
@@ -244,6 +244,9 @@ NodePtr to_device(Context& context, const NodePtr& tensor, Device device) {
   static_cast<void>(context.environment().algebra(device));  // A missing device is this statement's error.
   if (const Scalar* value = tensor->constant()) {
     return make_constant(*value, tensor->shape(), device);
+  }
+  if (tensor->traced()) {
+    return std::make_shared<GraphNode>(Transfer{}, tensor->type(), device, Operands{tensor});
   }
   return from_host(context, to_host(context, tensor), device);
 }

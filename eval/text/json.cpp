@@ -24,7 +24,7 @@ class JsonWriter {
       out_.append("null");
     } else if (const auto* dict = value.get_if<DictPtr>()) {
       write_object(**dict);
-    } else if (const auto* tensor = value.get_if<NodePtr>()) {
+    } else if (const auto* tensor = value.get_if<NodePtr>(); tensor != nullptr && !(*tensor)->lacks_value()) {
       write_block(to_host(context, *tensor), 0, 0);
     } else if (value.is<TuplePtr>() || value.is<RangePtr>()) {
       write_list("[]", length_of(value), [&](std::int64_t index) { write(get_item(context, value, index)); });

@@ -1,6 +1,7 @@
 #include "eval/text/writing.hpp"
 
 #include "eval/builtins/builtin.hpp"
+#include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
 #include "eval/text/number_text.hpp"
 #include "eval/text/tensor_text.hpp"
@@ -58,7 +59,8 @@ class ReprWriter {
   }
 
   void operator()(const NodePtr& tensor) const {
-    out_->append(tensor_text(out_->context(), tensor, margin_after(out_->text())));
+    const std::optional<std::string> formula = text_if_formula(out_->context(), tensor);
+    out_->append(formula ? *formula : tensor_text(out_->context(), tensor, margin_after(out_->text())));
   }
 
   void operator()(const RangePtr& range) const {
@@ -103,7 +105,7 @@ class ReprWriter {
   /// A tensor of several rows stands on lines of its own, so that they align.
   void separate(std::span<const Value> items, std::size_t index) const {
     const auto has_rows = [](const Value& item) {
-      return item.is<NodePtr>() && item.as<NodePtr>()->rank() > 1;
+      return item.is<NodePtr>() && item.as<NodePtr>()->rank() > 1 && !is_formula(item);
     };
     if (index > 0) {
       out_->append(has_rows(items[index - 1]) || has_rows(items[index]) ? ",\n " : ", ");
