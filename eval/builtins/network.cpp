@@ -24,6 +24,14 @@ class Layer {
       fail(ErrorKind::shape, "{}: the input must have shape (N, C, H, W) or (C, H, W), not {}", name_,
            to_string(images_->shape()));
     }
+    require_numbers(images_->shape());
+  }
+
+  void require_numbers(const Shape& shape) const {
+    if (is_symbolic(shape)) {
+      fail(ErrorKind::shape, "{} needs extents that are numbers, not shape {}: declare the symbol with those",
+           name_, to_string(shape));
+    }
   }
 
   [[nodiscard]] const NodePtr& images() const { return images_; }
@@ -134,6 +142,7 @@ Value conv2d(Context& context, const Arguments& arguments) {
     fail(ErrorKind::shape, "conv2d: the weight must have shape (O, C / groups, kH, kW), not {}",
          to_string(filters->shape()));
   }
+  layer.require_numbers(filters->shape());
   const std::int64_t outputs = filters->shape()[0];
   if (groups < 1 || outputs % groups != 0 || layer.channels() % groups != 0) {
     fail(ErrorKind::value, "conv2d: cannot share {} input and {} output channels equally among {} groups",

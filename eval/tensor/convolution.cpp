@@ -14,6 +14,7 @@
 #include "eval/tensor/indexing.hpp"
 #include "eval/tensor/product.hpp"
 #include "expr/build.hpp"
+#include "expr/views.hpp"
 
 namespace ricci::core {
 namespace {
@@ -37,6 +38,47 @@ Value slice(std::int64_t first, std::int64_t count) {
   return std::make_shared<const Slice>(Slice{first, first + count});
 }
 
+/// Those of the even pieces, of at most `room` elements, that cover `whole`. The last axes are cut last.
+Extents even_pieces(const Extents& whole, std::int64_t room) {
+  Extents extents{};
+  for (std::size_t axis = whole.size(); axis-- > 0;) {
+    extents[axis] = divide_up(whole[axis], divide_up(whole[axis], std::max<std::int64_t>(room, 1)));
+    room /= whole[axis];
+  }
+  return extents;
+}
+
+/// Visits the first index and the extents of each.
+template <class Visitor>
+void for_each_piece(const Extents& whole, const Extents& step, const Visitor& visit) {
+  for (std::int64_t plane = 0; plane < whole[0]; plane += step[0]) {
+    for (std::int64_t row = 0; row < whole[1]; row += step[1]) {
+      for (std::int64_t column = 0; column < whole[2]; column += step[2]) {
+        visit(Extents{plane, row, column},
+              Extents{std::min(step[0], whole[0] - plane), std::min(step[1], whole[1] - row),
+                      std::min(step[2], whole[2] - column)});
+      }
+    }
+  }
+}
+
+DType common_dtype(const NodePtr& images, const NodePtr& filters, const NodePtr& bias) {
+  return promote(promote(images->dtype(), filters->dtype()), bias ? bias->dtype() : DType::bool_);
+}
+
+NodePtr make_correlate(DType dtype, const NodePtr& images, const NodePtr& filters, const NodePtr& bias,
+                       const Windows& windows) {
+  const auto side = [](const Window& window) {
+    return Correlate::Side{window.start, window.stride, window.dilation};
+  };
+  const std::int64_t outputs = filters->shape().front();
+  const NodePtr biases =
+      bias ? make_reshape(bias, {outputs}) : make_zeros({dtype, {outputs}}, images->device());
+  return make_node(Correlate{{side(windows[0]), side(windows[1])}},
+                   {dtype, {images->shape().front(), outputs, windows[0].count, windows[1].count}},
+                   {make_cast(images, dtype), make_cast(filters, dtype), make_cast(biases, dtype)});
+}
+
 class Convolution {
  public:
   Convolution(Context& context, const NodePtr& images, const NodePtr& filters, const NodePtr& bias,
@@ -48,7 +90,7 @@ class Convolution {
         groups_(groups),
         outputs_(filters->shape().front()),
         depth_(filters->shape()[1] * windows[0].taps * windows[1].taps),
-        dtype_(promote(promote(images->dtype(), filters->dtype()), bias ? bias->dtype() : DType::bool_)),
+        dtype_(common_dtype(images, filters, bias)),
         filters_(make_reshape(make_cast(filters, widened(dtype_)), {groups, outputs_ / groups, depth_})),
         bias_(bias ? make_reshape(make_cast(bias, widened(dtype_)), {outputs_, 1, 1}) : nullptr) {}
 
@@ -58,8 +100,11 @@ class Convolution {
     if (element_count(output->shape()) == 0) {
       return output;
     }
+    if (is_deep()) {
+      return finished(deep_sums());
+    }
     if (is_direct()) {
-      return make_cast(correlated(output->shape()), dtype_);
+      return make_cast(make_correlate(filters_->dtype(), images_, weights_, bias_, windows_), dtype_);
     }
     const Extents step = piece_extents(whole);
     if (step == whole) {
@@ -67,17 +112,11 @@ class Convolution {
     }
     context_.expect_wait();
     force(context_, std::array{images_, filters_});
-    for (std::int64_t image = 0; image < whole[0]; image += step[0]) {
-      for (std::int64_t row = 0; row < whole[1]; row += step[1]) {
-        for (std::int64_t column = 0; column < whole[2]; column += step[2]) {
-          const Extents size{std::min(step[0], whole[0] - image), std::min(step[1], whole[1] - row),
-                             std::min(step[2], whole[2] - column)};
-          const Value place = make_tuple(context_.budget(), {slice(image, size[0]), slice(0, outputs_),
-                                                             slice(row, size[1]), slice(column, size[2])});
-          assign_tensor(context_, output, {&place, 1}, piece({image, row, column}, size));
-        }
-      }
-    }
+    for_each_piece(whole, step, [&](const Extents& first, const Extents& size) {
+      const Value place = make_tuple(context_.budget(), {slice(first[0], size[0]), slice(0, outputs_),
+                                                         slice(first[1], size[1]), slice(first[2], size[2])});
+      assign_tensor(context_, output, {&place, 1}, piece(first, size));
+    });
     return output;
   }
 
@@ -102,15 +141,62 @@ class Convolution {
            context_.environment().algebra(images_->device()).correlates();
   }
 
-  [[nodiscard]] NodePtr correlated(const Shape& shape) const {
+  /// Whether a few windows have very many taps, as in the gradient of a layer's filters.
+  [[nodiscard]] bool is_deep() const {
+    constexpr std::int64_t taps_per_window = 4;
+    return depth_ >= block_windows &&
+           windows_[0].taps * windows_[1].taps > taps_per_window * windows_[0].count * windows_[1].count;
+  }
+
+  /// Here the pieces are of each sum's terms: of the channels, the rows of taps and the columns of taps.
+  [[nodiscard]] NodePtr deep_sums() const {
+    const Extents whole{weights_->shape()[1], windows_[0].taps, windows_[1].taps};
+    const std::int64_t per_term =
+        images_->shape()[0] * groups_ * windows_[0].count * windows_[1].count + outputs_;
+    const Extents step = even_pieces(whole, std::max(piece_elements() / per_term, block_windows));
+    if (step == whole) {
+      return deep_piece({}, whole);
+    }
+    context_.expect_wait();
+    force(context_, std::array{images_, weights_});
+    NodePtr sums;
+    for_each_piece(whole, step, [&](const Extents& first, const Extents& size) {
+      const NodePtr more = deep_piece(first, size);
+      sums = sums ? compute(context_, Op::add, {sums, more}) : more;
+      force(context_, sums);
+    });
+    return sums;
+  }
+
+  [[nodiscard]] NodePtr deep_piece(const Extents& first, const Extents& size) const {
+    const Shape& shape = images_->shape();
+    const NodePtr grouped =
+        make_reshape(images_, {shape[0], groups_, shape[1] / groups_, shape[2], shape[3]});
+    NodePtr weights = narrowed(weights_, 1, first[0], size[0]);
+    Windows windows = windows_;
+    for (const std::size_t side : {0, 1}) {
+      windows[side].start += first[side + 1] * windows[side].dilation;
+      windows[side].taps = size[side + 1];
+      weights = narrowed(weights, side + 2, first[side + 1], size[side + 1]);
+    }
     const DType dtype = filters_->dtype();
-    const auto side = [](const Window& window) {
-      return Correlate::Side{window.start, window.stride, window.dilation};
-    };
-    const NodePtr biases =
-        bias_ ? make_reshape(bias_, {outputs_}) : make_zeros({dtype, {outputs_}}, images_->device());
-    return make_node(Correlate{{side(windows_[0]), side(windows_[1])}}, {dtype, shape},
-                     {make_cast(images_, dtype), make_cast(weights_, dtype), biases});
+    const NodePtr taps = sliding_windows(make_cast(narrowed(grouped, 2, first[0], size[0]), dtype), windows,
+                                         Scalar().cast(dtype));
+    const std::int64_t terms = size[0] * size[1] * size[2];
+    const NodePtr rows = make_reshape(make_permute(taps, {1, 0, 5, 6, 2, 3, 4}),
+                                      {groups_, shape[0] * windows[0].count * windows[1].count, terms});
+    const NodePtr sums =
+        matmul(context_, make_reshape(make_cast(weights, dtype), {groups_, outputs_ / groups_, terms}),
+               make_swap(rows, 1, 2));
+    return make_swap(make_reshape(sums, {outputs_, shape[0], windows[0].count, windows[1].count}), 0, 1);
+  }
+
+  [[nodiscard]] NodePtr finished(const NodePtr& sums) const {
+    return make_cast(bias_ ? compute(context_, Op::add, {sums, bias_}) : sums, dtype_);
+  }
+
+  [[nodiscard]] std::int64_t piece_elements() const {
+    return piece_bytes / static_cast<std::int64_t>(info(filters_->dtype()).size);
   }
 
   /// With one filter in a group, as in a depthwise layer, a column would be read only once.
@@ -131,15 +217,8 @@ class Convolution {
       return whole;
     }
     constexpr std::int64_t blocks_to_share = 4;
-    const auto elements = piece_bytes / static_cast<std::int64_t>(info(filters_->dtype()).size);
     const std::int64_t per_window = (is_fused() ? images_->shape()[1] : groups_ * depth_) + outputs_;
-    std::int64_t room = std::max(elements / per_window, worthwhile_windows(blocks_to_share));
-    Extents extents{};
-    for (std::size_t axis = whole.size(); axis-- > 0;) {
-      extents[axis] = divide_up(whole[axis], divide_up(whole[axis], std::max<std::int64_t>(room, 1)));
-      room /= whole[axis];
-    }
-    return extents;
+    return even_pieces(whole, std::max(piece_elements() / per_window, worthwhile_windows(blocks_to_share)));
   }
 
   [[nodiscard]] NodePtr piece(const Extents& first, const Extents& size) const {
@@ -151,8 +230,7 @@ class Convolution {
     const NodePtr images =
         make_cast(index_tensor(context_, images_, slice(first[0], size[0])), filters_->dtype());
     const NodePtr taps = sliding_windows(images, windows, Scalar().cast(images->dtype()));
-    const NodePtr sums = is_fused() ? fused_sums(taps, size) : product(taps, size);
-    return make_cast(bias_ ? compute(context_, Op::add, {sums, bias_}) : sums, dtype_);
+    return finished(is_fused() ? fused_sums(taps, size) : product(taps, size));
   }
 
   /// Large images have a product each, and small ones share one.
@@ -203,6 +281,9 @@ class Convolution {
 
 NodePtr convolve(Context& context, const NodePtr& images, const NodePtr& filters, const NodePtr& bias,
                  const Windows& windows, std::int64_t groups) {
+  if (images->traced() || filters->traced() || (bias && bias->traced())) {
+    return make_correlate(common_dtype(images, filters, bias), images, filters, bias, windows);
+  }
   return Convolution(context, images, filters, bias, windows, groups).result();
 }
 

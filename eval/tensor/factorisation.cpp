@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
+#include <numeric>
 
-#include "algebra/factorisation.hpp"
 #include "eval/plan/force.hpp"
-#include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/complex.hpp"
-#include "eval/tensor/reduction.hpp"
-#include "eval/tensor/tensor.hpp"
-#include "expr/build.hpp"
+#include "eval/tensor/factors.hpp"
+#include "eval/tensor/matrix_term.hpp"
+#include "expr/formula.hpp"
 #include "expr/views.hpp"
 
 namespace ricci::core {
@@ -19,35 +17,12 @@ namespace {
 
 using Kind = Factorise::Kind;
 using Vectors = Factorise::Vectors;
+using Function = MatrixFunction::Kind;
+using Part = FactorOf::Part;
 
-// LAPACK counts in 32 bits, and the workspace of eigh and svd is up to five times the matrix.
-constexpr std::int64_t max_elements = std::numeric_limits<std::int32_t>::max();
-constexpr std::int64_t max_spectral_elements = 400'000'000;
-
-bool iterates(Kind kind) {
-  return kind == Kind::eigh || kind == Kind::svd;
-}
-
-Shape with_matrices(Shape batch, std::int64_t rows, std::int64_t columns) {
-  batch.insert(batch.end(), {rows, columns});
-  return batch;
-}
-
-NodePtr transposed(const NodePtr& matrices) {
-  return make_swap(matrices, matrices->rank() - 2, matrices->rank() - 1);
-}
-
-/// Compares each row's index with each column's.
-NodePtr compare_indices(Context& context, Op op, const Shape& matrices, Device device) {
-  const std::int64_t rows = rows_of(matrices);
-  return compute(context, op,
-                 {make_reshape(make_count(rows, device), {rows, 1}), make_count(matrices.back(), device)});
-}
-
-NodePtr triangle(Context& context, const NodePtr& a, bool upper) {
-  const NodePtr inside =
-      compare_indices(context, upper ? Op::less_equal : Op::greater_equal, a->shape(), a->device());
-  return compute(context, Op::where, {inside, a, false});
+Shape followed_by(Shape shape, const Shape& more) {
+  shape.insert(shape.end(), more.begin(), more.end());
+  return shape;
 }
 
 void require_matrices(const NodePtr& a, std::string_view caller) {
@@ -57,114 +32,43 @@ void require_matrices(const NodePtr& a, std::string_view caller) {
   }
 }
 
-void require_within_limits(const Factorise& how, const Packing& packing, const Shape& a,
-                           std::string_view caller) {
-  const auto require = [&](const Shape& matrices, std::int64_t limit, std::string_view advice) {
-    if (matrices.size() == a.size() && rows_of(matrices) * matrices.back() > limit) {
-      fail(ErrorKind::limit, "{}: a matrix of {} by {} is past the limit of {} elements{}", caller,
-           rows_of(matrices), matrices.back(), limit, advice);
-    }
-  };
-  require(a, iterates(how.kind) ? max_spectral_elements : max_elements, "");
-  for (const Factor factor : {Factor::left, Factor::right}) {
-    require(packing.shape(factor), max_elements,
-            how.vectors == Vectors::full ? "; ask for reduced factors" : "");
-  }
+/// Of `a` or of `a` and `b`.
+DType solution_dtype(const Operands& operands) {
+  return promote(factor_dtype(operands.front()->dtype()), factor_dtype(operands.back()->dtype()));
 }
 
-/// Fails if any of `flags`, one for each matrix, is true.
-void refuse_flagged(Context& context, const NodePtr& flags, std::string_view caller, std::string_view fault) {
-  if (!any_true(context, flags)) {
-    return;
+/// A function that can fail on its data, and has the shape of its last operand.
+NodePtr traced_function(Context& context, Function function, Operands operands) {
+  const TensorType type{solution_dtype(operands), operands.back()->shape()};
+  for (NodePtr& operand : operands) {
+    operand = make_cast(operand, type.dtype);
   }
-  if (flags->size() == 1) {
-    fail(ErrorKind::value, "{}: the matrix {}", caller, fault);
+  NodePtr node = make_node(MatrixFunction{function}, type, std::move(operands));
+  if (node->traced() && !node->lacks_value()) {
+    force(context, node);
   }
-  auto first = item(context, arg_reduce(context, Op::maximum, flags, all_axes(flags->rank()), false))
-                   .as<std::int64_t>();
-  Shape place = flags->shape();
-  for (auto extent = place.rbegin(); extent != place.rend(); ++extent) {
-    first /= std::exchange(*extent, first % *extent);
-  }
-  fail(ErrorKind::value, "{}: matrix [{}] of the batch {}", caller, fmt::join(place, ", "), fault);
+  return node;
 }
 
-/// On such a matrix LAPACK may iterate for ever, or write to standard output.
-void require_finite(Context& context, const NodePtr& a, std::string_view caller) {
-  const NodePtr faults = compute(context, Op::invert, {compute(context, Op::isfinite, {a})});
-  const AxisSet matrix_axes = AxisSet().set(a->rank() - 2).set(a->rank() - 1);
-  refuse_flagged(context, reduce(Op::add, faults, matrix_axes), caller,
-                 "holds nan or inf, so it cannot converge");
+/// The only factor of a solve or a cholesky, which has the shape of the last operand.
+NodePtr only_factor(Context& context, Kind kind, const Operands& operands, std::string_view caller) {
+  const TensorType type{solution_dtype(operands), operands.back()->shape()};
+  const NodePtr packed = factorise(context, {kind}, operands, caller);
+  if (!packed) {
+    return make_zeros(type, operands.front()->device());
+  }
+  return make_cast(unpacked(packed, {{kind}, operands.front()->shape(), type.shape}, Factor::left),
+                   type.dtype);
 }
 
-/// A Factorise, computed and found to have succeeded.
-class Factors {
- public:
-  Factors(Context& context, const Factorise& how, Operands operands, std::string_view caller)
-      : context_(context),
-        packing_(how, operands.front()->shape(), operands.back()->shape()),
-        dtype_(promote(factor_dtype(operands.front()->dtype()), factor_dtype(operands.back()->dtype()))),
-        device_(common_device({operands.data(), operands.size()})) {
-    const NodePtr a = operands.front();
-    if (a->size() == 0) {
-      return;
-    }
-    require_within_limits(how, packing_, a->shape(), caller);
-    if (iterates(how.kind)) {
-      require_finite(context, how.kind == Kind::eigh ? triangle(context, a, false) : a, caller);
-    }
-    const TensorType type{promote(dtype_, DType::float64), packing_.shape()};
-    for (NodePtr& operand : operands) {
-      operand = make_cast(operand, type.dtype);
-    }
-    packed_ = make_node(how, type, std::move(operands));
-    force(context, packed_);
-    refuse_flagged(context, compute(context, Op::not_equal, {part(Factor::status), false}), caller,
-                   fault_of(how.kind));
+std::vector<NodePtr> factors_of(Context& context, const Factorise& how, const NodePtr& a,
+                                std::initializer_list<Part> parts, std::string_view caller) {
+  const NodePtr packed = factorise(context, how, {a}, caller);
+  std::vector<NodePtr> factors;
+  for (const Part part : parts) {
+    factors.push_back(factor_of(context, {how, part}, a, packed));
   }
-
-  /// Of empty matrices, the only factors that have elements are full orthogonal ones.
-  [[nodiscard]] NodePtr matrices(Factor factor) const {
-    return packed_ ? make_cast(part(factor), dtype_)
-                   : identities(context_, {dtype_, packing_.shape(factor)}, device_);
-  }
-
-  [[nodiscard]] NodePtr values() const {
-    return packed_ ? make_cast(part(Factor::values), dtype_)
-                   : make_zeros({dtype_, packing_.shape(Factor::values)}, device_);
-  }
-
- private:
-  static std::string_view fault_of(Kind kind) {
-    if (kind == Kind::solve) {
-      return "is singular; lstsq and pinv take such matrices";
-    }
-    return kind == Kind::cholesky ? "is not positive definite" : "did not converge";
-  }
-
-  [[nodiscard]] NodePtr part(Factor factor) const {
-    return make_view(packed_, packing_.view(factor), packing_.shape(factor));
-  }
-
-  Context& context_;
-  Packing packing_;
-  DType dtype_;
-  Device device_;
-  NodePtr packed_;  // Null if there was nothing to compute.
-};
-
-/// Both are matrices, of the same leading axes.
-NodePtr solved(Context& context, const NodePtr& a, const NodePtr& b, std::string_view caller) {
-  return Factors(context, {Kind::solve}, {a, b}, caller).matrices(Factor::left);
-}
-
-/// One matrix is factorised once, with the columns of the whole batch `b` as its right sides.
-NodePtr solved_side_by_side(Context& context, const NodePtr& a, const NodePtr& b) {
-  const std::int64_t n = a->shape().back();
-  const NodePtr rows_first = make_swap(b, 0, b->rank() - 2);
-  const NodePtr x =
-      solved(context, make_reshape(a, {n, n}), make_reshape(rows_first, {n, b->size() / n}), "solve");
-  return make_swap(make_reshape(x, rows_first->shape()), 0, b->rank() - 2);
+  return factors;
 }
 
 }  // namespace
@@ -181,8 +85,10 @@ void require_square(const NodePtr& a, std::string_view caller) {
 }
 
 NodePtr identities(Context& context, const TensorType& type, Device device) {
-  return make_broadcast(make_cast(compare_indices(context, Op::equal, type.shape, device), type.dtype),
-                        type.shape);
+  const MatrixTerm model(context, make_zeros(type, device));
+  const NodePtr one =
+      is_symbolic(model.rows()) ? make_identity(model.rows(), device) : model.places(Op::equal).node();
+  return make_broadcast(make_cast(one, type.dtype), type.shape);
 }
 
 NodePtr solve(Context& context, const NodePtr& a, const NodePtr& b) {
@@ -192,93 +98,127 @@ NodePtr solve(Context& context, const NodePtr& a, const NodePtr& b) {
          to_string(b->shape()), reason);
   };
   const std::int64_t n = a->shape().back();
-  const NodePtr columns = b->rank() == 1 ? make_reshape(b, {b->size(), 1}) : b;
-  if (columns->rank() == 0 || rows_of(columns->shape()) != n) {
-    refuse(fmt::format("b must be a vector of {0} elements, or matrices of {0} rows", n));
+  const auto side_begin = b->shape().end() - std::min<std::size_t>(b->rank(), 2);
+  const Shape side(side_begin, b->shape().end());
+  if (side.empty() || side.front() != n) {
+    refuse(fmt::format("b must be a vector of {0} elements, or matrices of {0} rows", Extent(n).text()));
   }
   const std::optional<Shape> batch =
-      broadcast_shapes(batch_of_matrices(a->shape()), batch_of_matrices(columns->shape()));
+      broadcast_shapes(batch_of_matrices(a->shape()), {b->shape().begin(), side_begin});
   if (!batch) {
     refuse("the leading axes do not broadcast together");
   }
-  const NodePtr sides = make_broadcast(columns, with_matrices(*batch, n, columns->shape().back()));
-  const bool shares_matrix = a->size() == n * n && sides->size() != 0 && sides->size() <= max_elements;
-  const NodePtr x = shares_matrix
-                        ? solved_side_by_side(context, a, sides)
-                        : solved(context, make_broadcast(a, with_matrices(*batch, n, n)), sides, "solve");
-  return b->rank() == 1 ? make_reshape(x, {x->shape().begin(), x->shape().end() - 1}) : x;
+  const NodePtr sides = make_broadcast(b, followed_by(*batch, side));
+  if (b->rank() > 2 && element_count(batch_of_matrices(a->shape())) == 1 && !is_formula(*a) &&
+      !is_formula(*b)) {
+    return solve_many(context, make_reshape(a, {n, n}), sides);
+  }
+  return solve_each(context, make_broadcast(a, followed_by(*batch, {n, n})), sides);
+}
+
+NodePtr solve_each(Context& context, const NodePtr& a, const NodePtr& b) {
+  if (a->traced() || b->traced()) {
+    return traced_function(context, Function::solve, {a, b});
+  }
+  if (b->rank() < a->rank()) {
+    return as_vectors(solve_each(context, a, as_columns(b)));
+  }
+  return only_factor(context, Kind::solve, {a, b}, "solve");
+}
+
+// The matrices that share one of `a` stand side by side, as its right sides.
+NodePtr solve_many(Context& context, const NodePtr& a, const NodePtr& b) {
+  const auto own = static_cast<std::ptrdiff_t>(b->rank() - a->rank());
+  const Shape many(b->shape().begin(), b->shape().begin() + own);
+  if (b->size() == 0 || b->size() > max_matrix_elements) {
+    return solve_each(context, make_broadcast(a, followed_by(many, a->shape())), b);
+  }
+  const auto rotated = [](const NodePtr& tensor, std::ptrdiff_t count) {
+    Shape axes(tensor->rank());
+    std::iota(axes.begin(), axes.end(), 0);
+    std::rotate(axes.begin(), axes.begin() + count, axes.end() - 1);
+    return make_permute(tensor, axes);
+  };
+  const NodePtr rows_first = rotated(b, own);
+  Shape wide = a->shape();
+  wide.back() = Extent::product(followed_by(many, {b->shape().back()})).code();
+  const NodePtr x = solve_each(context, a, make_reshape(rows_first, wide));
+  return rotated(make_reshape(x, rows_first->shape()), std::ssize(wide) - 1);
 }
 
 NodePtr inverse(Context& context, const NodePtr& a, std::string_view caller) {
   require_square(a, caller);
-  const NodePtr identity = identities(context, {factor_dtype(a->dtype()), a->shape()}, a->device());
+  if (a->traced()) {
+    return traced_function(context, Function::inverse, {a});
+  }
+  const MatrixTerm identity(context,
+                            identities(context, {factor_dtype(a->dtype()), a->shape()}, a->device()));
   // Transposed, it lies as LAPACK wants it.
-  return solved(context, a, transposed(identity), caller);
+  return only_factor(context, Kind::solve, {a, identity.transposed().node()}, caller);
 }
 
 Determinant determinant(Context& context, const NodePtr& a, std::string_view caller) {
   require_square(a, caller);
   const Shape batch = batch_of_matrices(a->shape());
+  const DType dtype = factor_dtype(a->dtype());
   if (a->size() == 0) {
-    const DType dtype = factor_dtype(a->dtype());
     const NodePtr ones = make_constant(Scalar::of(true).cast(dtype), batch, a->device());
     return {ones, ones, make_zeros({real_dtype(dtype), batch}, a->device())};
   }
-  const NodePtr values = Factors(context, {Kind::determinant}, {a}, caller).values();
-  const auto value = [&](std::int64_t index) {
-    return make_reshape(narrowed(values, batch.size(), index, 1), batch);
-  };
+  if (a->traced()) {
+    const Operands operands{make_cast(a, dtype)};
+    return {make_node(MatrixFunction{Function::determinant}, {dtype, batch}, operands),
+            make_node(MatrixFunction{Function::sign}, {dtype, batch}, operands),
+            make_node(MatrixFunction{Function::log_determinant}, {real_dtype(dtype), batch}, operands)};
+  }
+  const Factorise how{Kind::determinant};
+  const NodePtr values = make_cast(
+      unpacked(factorise(context, how, {a}, caller), {how, a->shape(), a->shape()}, Factor::values), dtype);
+  const auto value = [&](std::int64_t index) { return as_vectors(narrowed(values, batch.size(), index, 1)); };
   return {value(0), value(1), real_part(value(2))};
 }
 
 // The upper factor is the transpose of the transpose's lower one.
 NodePtr cholesky(Context& context, const NodePtr& a, bool upper) {
   require_square(a, "cholesky");
-  const NodePtr lower =
-      Factors(context, {Kind::cholesky}, {upper ? transposed(a) : a}, "cholesky").matrices(Factor::left);
-  return triangle(context, upper ? transposed(lower) : lower, upper);
+  const auto turned = [&](const NodePtr& node) {
+    return upper ? MatrixTerm(context, node).transposed().node() : node;
+  };
+  if (a->traced()) {
+    return turned(traced_function(context, Function::cholesky, {turned(a)}));
+  }
+  const MatrixTerm factor(context, turned(only_factor(context, Kind::cholesky, {turned(a)}, "cholesky")));
+  return (upper ? factor.upper() : factor.lower()).node();
 }
 
 std::vector<NodePtr> qr(Context& context, const NodePtr& a, Vectors vectors) {
   require_matrices(a, "qr");
-  const Factors factors(context, {Kind::qr, vectors}, {a}, "qr");
-  const std::size_t row_axis = a->rank() - 2;
-  const std::int64_t m = rows_of(a->shape());
-  const std::int64_t n = a->shape().back();
-  NodePtr r = triangle(context, narrowed(factors.matrices(Factor::right), row_axis, 0, std::min(m, n)), true);
   if (vectors == Vectors::none) {
-    force(context, r);  // Or it would keep all the reflectors.
-    return {r};
+    return factors_of(context, {Kind::qr}, a, {Part::right}, "qr");
   }
-  if (vectors == Vectors::full && m > n) {
-    const NodePtr zeros =
-        make_zeros({r->dtype(), with_matrices(batch_of_matrices(a->shape()), m - n, n)}, a->device());
-    r = make_concatenate(std::array{r, zeros}, row_axis);
-  }
-  return {factors.matrices(Factor::left), r};
+  return factors_of(context, {Kind::qr, vectors}, a, {Part::left, Part::right}, "qr");
 }
 
 std::vector<NodePtr> raw_qr(Context& context, const NodePtr& a) {
   require_matrices(a, "qr");
-  const Factors factors(context, {Kind::qr}, {a}, "qr");
-  return {transposed(factors.matrices(Factor::right)), factors.values()};
+  if (a->holds_symbols()) {
+    fail(ErrorKind::type, R"(qr: the mode "raw" takes no symbols: give them values with subs)");
+  }
+  return factors_of(context, {Kind::qr}, a, {Part::left, Part::values}, "qr");
 }
 
 std::vector<NodePtr> eigh(Context& context, const NodePtr& a, bool upper) {
   require_square(a, "eigh");
-  const Factors factors(context, {Kind::eigh, Vectors::full}, {upper ? transposed(conjugate(context, a)) : a},
-                        "eigh");
-  return {real_part(factors.values()), factors.matrices(Factor::left)};
+  return factors_of(context, {Kind::eigh, Vectors::full}, upper ? MatrixTerm(context, a).adjoint().node() : a,
+                    {Part::values, Part::left}, "eigh");
 }
 
 std::vector<NodePtr> svd(Context& context, const NodePtr& a, Vectors vectors, std::string_view caller) {
   require_matrices(a, caller);
-  const Factors factors(context, {Kind::svd, vectors}, {a}, caller);
-  const NodePtr values = real_part(factors.values());
   if (vectors == Vectors::none) {
-    return {values};
+    return factors_of(context, {Kind::svd}, a, {Part::values}, caller);
   }
-  return {factors.matrices(Factor::left), values, factors.matrices(Factor::right)};
+  return factors_of(context, {Kind::svd, vectors}, a, {Part::left, Part::values, Part::right}, caller);
 }
 
 }  // namespace ricci::core

@@ -10,7 +10,7 @@ namespace ricci::core {
 
 // The factorisations of numpy.linalg, of each matrix in the last two axes. As there, they are computed in
 // float64 or complex128 and then rounded. They are not deferred, since most can fail on their data. Errors
-// start with `caller`.
+// start with `caller`. Of traced matrices they are MatrixFunction and FactorOf nodes.
 
 /// The dtype of the factors: integers and bools give float64.
 DType factor_dtype(DType dtype);
@@ -22,6 +22,13 @@ NodePtr identities(Context& context, const TensorType& type, Device device);
 
 /// `b` is a vector, or else matrices whose leading axes broadcast with those of `a`.
 NodePtr solve(Context& context, const NodePtr& a, const NodePtr& b);
+
+/// `b` has the leading axes of `a`, and then a vector or a matrix.
+NodePtr solve_each(Context& context, const NodePtr& a, const NodePtr& b);
+
+/// The matrices `b` have axes of their own before the leading ones of `a`, which is factorised only once.
+NodePtr solve_many(Context& context, const NodePtr& a, const NodePtr& b);
+
 NodePtr inverse(Context& context, const NodePtr& a, std::string_view caller);
 
 struct Determinant {
