@@ -1,8 +1,6 @@
-#include <charconv>
-
 #include "algebra/error.hpp"
 #include "expr/print.hpp"
-#include "expr/print/latex_names.hpp"
+#include "expr/print/latex_signs.hpp"
 #include "expr/print/page.hpp"
 #include "expr/print/translation.hpp"
 
@@ -12,117 +10,6 @@ namespace {
 
 // About a page.
 constexpr double most_inline = 2000;
-
-/// How tightly a phrase holds together.
-enum class Binding : std::uint8_t {
-  relation,
-  logic,
-  sum,
-  open,       ///< A sign or a Σ, which takes in what follows it.
-  entrywise,  ///< ⊙ and the like.
-  product,
-  raised,  ///< What has no room for a superscript: a power, a fraction, a function of brackets.
-  atom,
-};
-
-/// How an operator, a function or an attribute is written. `#1` stands for its first part, and in place of
-/// the hash, a sign from `needs` brackets a part that binds less tightly.
-struct Form {
-  std::string_view name;
-  std::string_view pattern;
-  Binding binding = Binding::raised;
-};
-
-constexpr std::string_view needs = "#!~??*?@";  // By Binding.
-
-constexpr auto forms = std::to_array<Form>({
-    {"<", "~1 < ~2", Binding::relation},
-    {"<=", R"(~1 \leq ~2)", Binding::relation},
-    {">", "~1 > ~2", Binding::relation},
-    {">=", R"(~1 \geq ~2)", Binding::relation},
-    {"==", "~1 = ~2", Binding::relation},
-    {"!=", R"(~1 \neq ~2)", Binding::relation},
-    {"&", R"(~1 \land ~2)", Binding::logic},
-    {"|", R"(~1 \lor ~2)", Binding::logic},
-    {"<<", R"(~1 \ll ~2)", Binding::logic},
-    {">>", R"(~1 \gg ~2)", Binding::logic},
-    {"%", R"(*1 \bmod *2)", Binding::logic},
-    {"//", R"(\left\lfloor \frac{#1}{#2} \right\rfloor)", Binding::atom},
-    {"T", R"(@1^{\top})"},
-    {"mT", R"(@1^{\top})"},
-    {"logical_not", R"(\lnot @1)", Binding::product},
-    {"sqrt", R"(\sqrt{#1})"},
-    {"cbrt", R"(\sqrt[3]{#1})"},
-    {"exp2", "2^{#1}"},
-    {"abs", R"(\left|#1\right|)", Binding::atom},
-    {"norm", R"(\left\|#1\right\|)", Binding::atom},
-    {"floor", R"(\left\lfloor #1 \right\rfloor)", Binding::atom},
-    {"ceil", R"(\left\lceil #1 \right\rceil)", Binding::atom},
-    {"log1p", R"(\log\left(1 + ~1\right))"},
-    {"expm1", R"(\exp\left(#1\right) - 1)", Binding::sum},
-    {"hypot", R"(\sqrt{@1^{2} + @2^{2}})"},
-    {"polygamma", R"(\psi^{(#1)}\left(#2\right))"},
-    {"inv", "@1^{-1}"},
-    {"solve", "@1^{-1} *2", Binding::product},
-    {"outer", R"(*1 @2^{\top})", Binding::product},
-    {"eye", "I_{#1}", Binding::atom},
-});
-
-/// The functions that have a sign of their own. Any other is an \operatorname.
-constexpr auto function_signs = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"sin", R"(\sin)"},
-    {"cos", R"(\cos)"},
-    {"tan", R"(\tan)"},
-    {"sinh", R"(\sinh)"},
-    {"cosh", R"(\cosh)"},
-    {"tanh", R"(\tanh)"},
-    {"asin", R"(\arcsin)"},
-    {"acos", R"(\arccos)"},
-    {"atan", R"(\arctan)"},
-    {"exp", R"(\exp)"},
-    {"log", R"(\log)"},
-    {"log2", R"(\log_{2})"},
-    {"log10", R"(\log_{10})"},
-    {"gamma", R"(\Gamma)"},
-    {"lgamma", R"(\log\Gamma)"},
-    {"digamma", R"(\psi)"},
-    {"sign", R"(\operatorname{sgn})"},
-    {"minimum", R"(\min)"},
-    {"maximum", R"(\max)"},
-    {"min", R"(\min)"},
-    {"max", R"(\max)"},
-    {"det", R"(\det)"},
-    {"trace", R"(\operatorname{tr})"},
-    {"real", R"(\operatorname{Re})"},
-    {"imag", R"(\operatorname{Im})"},
-});
-
-std::string function_sign(const std::string& name) {
-  const auto* const found =
-      std::ranges::find(function_signs, name, &std::pair<std::string_view, std::string_view>::first);
-  return found != function_signs.end() ? std::string(found->second)
-                                       : "\\operatorname{" + latex_escaped(name) + "}";
-}
-
-/// Whether a power of it is written as in sin²(x).
-bool takes_power(const Phrase& call) {
-  return call.text == "sin" || call.text == "cos" || call.text == "tan" || call.text == "sinh" ||
-         call.text == "cosh" || call.text == "tanh" || call.text == "log";
-}
-
-std::string number_text(std::string_view text) {
-  if (text.ends_with('j')) {
-    return text == "1j" ? "i" : number_text(text.substr(0, text.size() - 1)) + " i";
-  }
-  const std::size_t mark = text.find('e');
-  if (mark == std::string_view::npos) {
-    return std::string(text);
-  }
-  int exponent = 0;
-  std::from_chars(text.begin() + mark + (text[mark + 1] == '+' ? 2 : 1), text.end(), exponent);
-  const std::string_view digits = text.substr(0, mark);
-  return fmt::format("{}10^{{{}}}", digits == "1" ? "" : fmt::format("{} \\cdot ", digits), exponent);
-}
 
 class LatexWriter {
  public:
@@ -146,10 +33,9 @@ class LatexWriter {
     if (phrase.is(Kind::call, "exp") && phrase.is_scalar() && !phrases_.is_taken("e")) {
       return &exponential;
     }
-    const auto* const found = std::ranges::find(forms, phrase.text, &Form::name);
     const bool has_form =
         phrase.kind == Kind::call || phrase.kind == Kind::infix || phrase.kind == Kind::attribute;
-    return has_form && found != forms.end() ? found : nullptr;
+    return has_form ? latex_form(phrase.text) : nullptr;
   }
 
   [[nodiscard]] bool is_entrywise(const Phrase& phrase) const {
@@ -161,44 +47,43 @@ class LatexWriter {
            ((phrase.is(Kind::call, "sum") || phrase.is(Kind::call, "prod")) && phrase.parts.size() == 1);
   }
 
-  [[nodiscard]] Binding binding(Id id) const {
+  [[nodiscard]] Grip grip(Id id) const {
     const Phrase& phrase = phrases_[id];
     if (page_.name_of(id) != nullptr) {
-      return Binding::atom;
+      return Grip::atom;
     }
     if (const Form* form = form_of(phrase)) {
-      return form->binding;
+      return form->grip;
     }
     switch (phrase.kind) {
       case Kind::number:
-        return phrase.text.find_first_of("ej") == std::string::npos || phrase.text == "1j" ? Binding::atom
-                                                                                           : Binding::product;
+        return phrase.text.find_first_of("ej") == std::string::npos || phrase.text == "1j" ? Grip::atom
+                                                                                           : Grip::product;
       case Kind::negative:
-        return Binding::sum;
       case Kind::sum:
-        return Binding::sum;
+        return Grip::sum;
       case Kind::product:
-        return is_entrywise(phrase) ? Binding::entrywise : Binding::product;
+        return is_entrywise(phrase) ? Grip::entrywise : Grip::product;
       case Kind::quotient:
-        return is_entrywise(phrase) ? Binding::entrywise : Binding::raised;
+        return is_entrywise(phrase) ? Grip::entrywise : Grip::raised;
       case Kind::matmul:
-        return Binding::product;
+        return Grip::product;
       case Kind::power:
-        return Binding::raised;
+        return Grip::raised;
       case Kind::call:
         if (is_indexed_sum(phrase) || phrase.text == "where") {
-          return phrase.is_scalar() || phrase.text == "where" ? Binding::open : Binding::raised;
+          return phrase.is_scalar() || phrase.text == "where" ? Grip::open : Grip::raised;
         }
-        return Binding::atom;
+        return Grip::atom;
       default:
-        return Binding::atom;
+        return Grip::atom;
     }
   }
 
-  void write(Id id, Binding least = Binding::relation) {
+  void write(Id id, Grip least = Grip::relation) {
     if (const std::string* name = page_.name_of(id)) {
       page_.put(latex_name(*name));
-    } else if (binding(id) < least) {
+    } else if (grip(id) < least) {
       page_.put("\\left(");
       spell(id);
       page_.put("\\right)");
@@ -220,7 +105,7 @@ class LatexWriter {
   void write_pattern(std::string_view pattern, const Ids& parts) {
     for (std::size_t mark = 0; (mark = pattern.find_first_of(needs)) != std::string_view::npos;) {
       page_.put(pattern.substr(0, mark));
-      write(parts[pattern[mark + 1] - '1'], static_cast<Binding>(needs.find(pattern[mark])));
+      write(parts[pattern[mark + 1] - '1'], static_cast<Grip>(needs.find(pattern[mark])));
       pattern.remove_prefix(mark + 2);
     }
     page_.put(pattern);
@@ -248,22 +133,22 @@ class LatexWriter {
 
   void spell_sum(Id id) {
     const std::vector<const Phrase*> links = page_.chain(id);
-    write(links.front()->parts[0], Binding::sum);
+    write(links.front()->parts[0], Grip::sum);
     for (const Phrase* link : links) {
       page_.put(" " + link->text + " ");
-      write(link->parts[1], Binding::open);
+      write(link->parts[1], Grip::open);
     }
   }
 
   void spell_product(Id id) {
     const std::vector<const Phrase*> links = page_.chain(id);
-    write(links.front()->parts[0], is_entrywise(*links.front()) ? Binding::raised : Binding::product);
+    write(links.front()->parts[0], is_entrywise(*links.front()) ? Grip::raised : Grip::product);
     for (const Phrase* link : links) {
       const Id factor = link->parts[1];
       const bool is_apart =
-          !is_entrywise(*link) && binding(factor) >= Binding::product && starts_with_digit(factor);
+          !is_entrywise(*link) && grip(factor) >= Grip::product && starts_with_digit(factor);
       page_.put(is_entrywise(*link) ? " \\odot " : is_apart ? " \\cdot " : " ");
-      write(factor, is_entrywise(*link) ? Binding::raised : Binding::product);
+      write(factor, is_entrywise(*link) ? Grip::raised : Grip::product);
     }
   }
 
@@ -285,10 +170,10 @@ class LatexWriter {
     const Phrase& base = phrases_[phrase.parts[0]];
     const Phrase& exponent = phrases_[phrase.parts[1]];
     if (!page_.shows(phrase.parts[0], Kind::call) || form_of(base) != nullptr ||
-        binding(phrase.parts[0]) != Binding::atom) {
+        grip(phrase.parts[0]) != Grip::atom) {
       write_pattern(base.rank() > 1 ? "@1^{\\circ #2}" : "@1^{#2}", phrase.parts);
-    } else if (takes_power(base) && exponent.kind == Kind::number) {
-      write_pattern(function_sign(base.text) + "^{#2}\\left(#1\\right)", {base.parts[0], phrase.parts[1]});
+    } else if (takes_power(base.text) && exponent.kind == Kind::number) {
+      write_pattern(latex_function(base.text) + "^{#2}\\left(#1\\right)", {base.parts[0], phrase.parts[1]});
     } else {
       write_pattern("#1^{#2}", phrase.parts);
     }
@@ -343,7 +228,7 @@ class LatexWriter {
       write_items(phrase.text == "ones" ? "\\mathbf{1}_{" : "\\mathbf{0}_{", {extents.data(), extents.size()},
                   " \\times ", "}");
     } else {
-      write_items(function_sign(phrase.text) + "\\left(", parts, ", ", "\\right)");
+      write_items(latex_function(phrase.text) + "\\left(", parts, ", ", "\\right)");
     }
   }
 
@@ -366,7 +251,7 @@ class LatexWriter {
 
   void spell_updates(Id id) {
     const std::vector<const Phrase*> links = page_.chain(id);
-    write(links.front()->parts[0], Binding::atom);
+    write(links.front()->parts[0], Grip::atom);
     for (const Phrase* link : links) {
       write_items("\\left[", std::span(link->parts.data(), link->parts.size()).subspan(2), ", ",
                   " \\leftarrow ");
@@ -382,7 +267,7 @@ class LatexWriter {
     }
     switch (phrase.kind) {
       case Kind::number:
-        return page_.put(number_text(phrase.text));
+        return page_.put(latex_number(phrase.text));
       case Kind::constant:
         if (phrase.text == "e") {
           return page_.put(phrases_.is_taken("e") ? "\\mathrm{e}" : "e");
@@ -394,7 +279,7 @@ class LatexWriter {
         return page_.put(phrase.text.empty() ? "" : "\\text{" + phrase.text + "}");
       case Kind::negative:
         page_.put("-");
-        return write(parts[0], Binding::open);
+        return write(parts[0], Grip::open);
       case Kind::sum:
         return spell_sum(id);
       case Kind::product:

@@ -4,8 +4,10 @@
 
 #include "algebra/error.hpp"
 #include "expr/build.hpp"
+#include "expr/entries/indices.hpp"
 #include "expr/print/contraction.hpp"
 #include "expr/print/elementwise.hpp"
+#include "expr/print/linear_algebra.hpp"
 #include "expr/print/literals.hpp"
 #include "expr/print/subscripts.hpp"
 #include "expr/views.hpp"
@@ -231,24 +233,14 @@ class Translator {
       const std::optional<Ids> values =
           entries ? entries_of(phrases_, loose(operand(1)), shape) : std::nullopt;
       if (values && !is_symbolic(how.view.starts)) {
-        return with_entries(*std::move(entries), Layout::dense(node_->shape()).viewed(how.view, shape),
-                            *values);
+        const Id* next = values->data();
+        for_each_index(shape, [&](const Shape& index) {
+          (*entries)[flat_index(index_through(how.view, index), node_->shape())] = *next++;
+        });
+        return nested_list(phrases_, {entries->data(), entries->size()}, node_->shape());
       }
     }
     return updated(loose(operand(1)), indices_of(phrases_, how.view, shape, node_->shape()));
-  }
-
-  /// The literal whose entries at `places` are replaced.
-  Id with_entries(Ids entries, const Layout& places, const Ids& values) {
-    for (std::int64_t index = 0; index < std::ssize(values); ++index) {
-      std::int64_t place = places.offset;
-      std::int64_t rest = index;
-      for (std::size_t axis = places.rank(); axis-- > 0; rest /= places.shape[axis]) {
-        place += rest % places.shape[axis] * places.strides[axis];
-      }
-      entries[place] = values[index];
-    }
-    return nested_list(phrases_, {entries.data(), entries.size()}, node_->shape());
   }
 
   /// What a part of a concatenation along the first axis adds to a literal.
@@ -290,95 +282,22 @@ class Translator {
   }
 
   Id of(const MatrixFunction& how) {
-    using Function = MatrixFunction::Kind;
-    Ids arguments = each(node_->dtype() == DType::float64 ? &Translator::shaped : &Translator::full);
-    switch (how.kind) {
-      case Function::solve:
-        return solution(std::move(arguments));
-      case Function::inverse:
-        return call("inv", std::move(arguments));
-      case Function::determinant:
-        return call("det", std::move(arguments));
-      case Function::cholesky:
-        return call("cholesky", std::move(arguments));
-      default:
-        return phrases_.attribute(call("slogdet", std::move(arguments)),
-                                  how.kind == Function::sign ? "sign" : "logabsdet", node_->type());
-    }
-  }
-
-  /// `solve` takes a batch of vectors for a matrix, so they are made columns.
-  Id solution(Ids arguments) {
-    if (node_->rank() == 1 || node_->rank() == operand(0)->rank()) {
-      return call("solve", std::move(arguments));
-    }
-    TensorType columns = node_->type();
-    columns.shape.push_back(1);
-    const Id rest = phrases_.word("...");
-    arguments[1] = phrases_.subscript(arguments[1], {rest, phrases_.word("None")}, columns.shape);
-    return phrases_.subscript(phrases_.call("solve", std::move(arguments), columns),
-                              {rest, phrases_.integer(0)}, node_->shape());
+    const bool promotes = node_->dtype() == DType::float64;
+    return matrix_function_phrase(phrases_, how, each(promotes ? &Translator::shaped : &Translator::full),
+                                  node_->type());
   }
 
   /// Its factors are printed from its matrices.
   Id of(const Factorise& /*how*/) { return phrases_.word(""); }
 
-  Id of(const FactorOf& how) {
-    using Vectors = Factorise::Vectors;
-    Ids arguments{full(operand(0))};
-    const auto field = [&](std::string_view function, std::array<const char*, 3> names) {
-      return phrases_.attribute(phrases_.call(function, arguments, {}),
-                                names.at(static_cast<std::size_t>(how.part)), node_->type());
-    };
-    if (how.how.kind == Factorise::Kind::eigh) {
-      return field("eigh", {"eigenvectors", "eigenvalues", "eigenvectors"});
-    }
-    const bool is_qr = how.how.kind == Factorise::Kind::qr;
-    if (is_qr && how.how.vectors == Vectors::full) {
-      arguments.push_back(phrases_.keyword("mode", phrases_.word("\"complete\"")));
-    } else if (!is_qr && how.how.vectors != Vectors::full && how.part != FactorOf::Part::values) {
-      arguments.push_back(phrases_.keyword("full_matrices", phrases_.word("False")));
-    }
-    return is_qr ? field("qr", {"Q", "R", "R"}) : field("svd", {"U", "S", "Vh"});
-  }
+  Id of(const FactorOf& how) { return factor_phrase(phrases_, how, full(operand(0)), node_->type()); }
 
-  /// conv2d pads both edges alike, so it may have to make more windows than are wanted.
   Id of(const Correlate& how) {
-    const Shape& images = operand(0)->shape();
-    const Shape& filters = operand(1)->shape();
-    TensorType made = node_->type();
-    View wanted = whole_view(4);
-    std::array<Shape, 3> options;
-    for (const std::size_t axis : {2, 3}) {
-      const Correlate::Side& side = how.sides.at(axis - 2);
-      std::int64_t padding = -side.start;
-      if (!is_symbolic(images[axis]) && !is_symbolic(filters[axis])) {
-        const std::int64_t span = (filters[axis] - 1) * side.dilation + 1;
-        const std::int64_t end = side.start + (made.shape[axis] - 1) * side.stride + span;
-        const std::int64_t lacking = std::max({std::int64_t{0}, side.start, end - images[axis] - padding});
-        wanted.starts[axis] = (lacking + side.stride - 1) / side.stride;
-        padding += wanted.starts[axis] * side.stride;
-        made.shape[axis] = (images[axis] + 2 * padding - span) / side.stride + 1;
-      }
-      options[0].push_back(side.stride);
-      options[1].push_back(padding);
-      options[2].push_back(side.dilation);
+    Ids arguments = each(&Translator::full);
+    if (phrases_[loose(operand(2))].is(Kind::number, "0")) {
+      arguments.pop_back();
     }
-    Ids arguments{full(operand(0)), full(operand(1))};
-    if (!phrases_[loose(operand(2))].is(Kind::number, "0")) {
-      arguments.push_back(full(operand(2)));
-    }
-    const auto add_option = [&](const char* name, Shape values, std::int64_t usual) {
-      values.resize(values.front() == values.back() ? 1 : 2);
-      if (values != Shape{usual}) {
-        arguments.push_back(phrases_.keyword(name, phrases_.shape(values)));
-      }
-    };
-    add_option("stride", options[0], 1);
-    add_option("padding", options[1], 0);
-    add_option("dilation", options[2], 1);
-    add_option("groups", {Extent(images[1]).divided_by(Extent(filters[1])).value().code()}, 1);
-    return view_phrase(phrases_, phrases_.call("conv2d", std::move(arguments), made), wanted, node_->shape());
+    return convolution_phrase(phrases_, how, std::move(arguments), node_->type());
   }
 
   Phrases& phrases_;
