@@ -2,6 +2,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "algebra/array_algebra.hpp"
+#include "algebra/extent.hpp"
 #include "eval/builtins/parameters.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
@@ -17,7 +18,7 @@ namespace ricci::core {
 namespace {
 
 NodePtr flattened(const NodePtr& x) {
-  return make_reshape(x, {x->size()});
+  return make_reshape(x, {is_symbolic(x->shape()) ? Extent::product(x->shape()).code() : x->size()});
 }
 
 /// Takes `x, axis, dtype`.

@@ -8,10 +8,13 @@
 #include "eval/notation/lowering.hpp"
 #include "eval/number.hpp"
 #include "eval/plan/force.hpp"
+#include "eval/tensor/contraction.hpp"
 #include "eval/tensor/indexing.hpp"
 #include "eval/tensor/tensor.hpp"
+#include "eval/tensor/term.hpp"
 #include "eval/text/text.hpp"
 #include "expr/build.hpp"
+#include "expr/formula.hpp"
 #include "expr/views.hpp"
 
 namespace ricci::core::notation {
@@ -39,6 +42,27 @@ void require_integer(const Trace& trace, const Varying& subscript) {
   }
 }
 
+/// A diagonal is a repeated label, which needs no strides: a view with an axis for each move, contracted.
+NodePtr walk_of_formula(Context& context, const NodePtr& source, const Walk& walk) {
+  View view{{}, walk.starts};
+  Shape shape;
+  Labels labels;
+  Labels result;
+  for (std::size_t axis = 0; axis < walk.shape.size(); ++axis) {
+    for (std::size_t along = 0; along < source->rank(); ++along) {
+      if (walk.moves[axis][along] != 0) {
+        view.axes.push_back({static_cast<int>(along), walk.moves[axis][along]});
+      }
+    }
+    view.axes.resize(std::max(view.axes.size(), shape.size() + 1));
+    result.push_back(static_cast<Label>(axis));
+    shape.resize(view.axes.size(), walk.shape[axis]);
+    labels.resize(view.axes.size(), result.back());
+  }
+  const NodePtr viewed = make_view(source, std::move(view), std::move(shape));
+  return labels == result ? viewed : contract(context, {&viewed, 1}, {&labels, 1}, result);
+}
+
 /// Lowers one Read. The axes that the object has for its own indices are subscripted by those.
 class Reader {
  public:
@@ -52,7 +76,7 @@ class Reader {
                    lead, form.fixed);
     subscripts_.resize(source_->rank());
     for (std::size_t axis = 0; axis < lead; ++axis) {
-      subscripts_[axis].affine = Affine{0, {{stepped_[axis], 1}}};
+      subscripts_[axis] = {Affine{0, {{stepped_[axis], 1}}}, nullptr, {stepped_[axis]}};
     }
     for (std::size_t number = 0; number < form.axes.size(); ++number) {
       const Varying& written = *trace.find(read.operands[number + 1]);
@@ -80,9 +104,8 @@ class Reader {
         check_affine(axis);
         walk.starts[axis] = subscript.affine->start;
       } else if (subscript.computed) {
-        check_computed(axis);
         walk.add_whole_axis(axis, source_->shape()[axis]);
-        positions.push_back(spread(subscript.computed, subscript.indices));
+        positions.push_back(spread(checked_positions(axis), subscript.indices));
       }
     }
     const IndexSet viewed = without(stepped_, gathered_);
@@ -98,7 +121,9 @@ class Reader {
         walk.add_whole_axis(axis, source_->shape()[axis]);
       }
     }
-    const NodePtr walked = make_walk(source_, walk);
+    const bool is_symbolic_walk = is_formula(*source_) || is_symbolic(walk.shape) || is_symbolic(walk.starts);
+    const NodePtr walked =
+        is_symbolic_walk ? walk_of_formula(context_, source_, walk) : make_walk(source_, walk);
     return positions.empty() ? walked : in_order(make_gather(walked, positions));
   }
 
@@ -124,6 +149,10 @@ class Reader {
   /// In plain integers, which do not overflow.
   void check_affine(std::size_t axis) const {
     const Affine& affine = *subscripts_[axis].affine;
+    if (is_symbolic(source_->shape()[axis]) || is_symbolic(affine.start) ||
+        is_symbolic(trace_.extents(subscripts_[axis].indices))) {
+      return check_symbolic_affine(axis);
+    }
     for (const bool upwards : {false, true}) {
       Value reached = affine.start;
       for (const Affine::Step& step : affine.steps) {
@@ -135,11 +164,37 @@ class Reader {
     }
   }
 
-  void check_computed(std::size_t axis) const {
-    force(context_, subscripts_[axis].computed);
-    for (const Value& reached : extremes(context_, subscripts_[axis].computed)) {
+  /// For every value of the extents. As for a slice, a symbolic axis is taken to be long enough for a number.
+  void check_symbolic_affine(std::size_t axis) const {
+    const Affine& affine = *subscripts_[axis].affine;
+    const Extent extent(source_->shape()[axis]);
+    Extent least(affine.start);
+    Extent most = least;
+    for (const Affine::Step& step : affine.steps) {
+      Extent& moved = step.step > 0 ? most : least;
+      moved = moved + Extent(step.step) * (Extent(trace_.extent(step.index)) - Extent(1));
+    }
+    const bool stays_above = least.least().value_or(-1) >= 0;
+    const bool stays_below = (most.number() && !extent.number()) || (extent - most).least().value_or(0) > 0;
+    if (!stays_above || !stays_below) {
+      fail(ErrorKind::value, "the subscript reaches {}, which may be out of range for axis {} of size {}",
+           (stays_above ? most : least).text(), subscripts_[axis].written_axis, extent.text());
+    }
+  }
+
+  [[nodiscard]] NodePtr checked_positions(std::size_t axis) const {
+    const NodePtr& computed = subscripts_[axis].computed;
+    if (computed->lacks_value() || is_symbolic(source_->shape()[axis])) {
+      // The Gather checks them once it can, but would count negative ones from the end.
+      const Term positions(context_, make_cast(computed, DType::int64));
+      const NodePtr beyond = make_length(Extent(source_->shape()[axis]), source_->device());
+      return where(positions < std::int64_t{0}, beyond, positions).node();
+    }
+    force(context_, computed);
+    for (const Value& reached : extremes(context_, computed)) {
       check(axis, reached);
     }
+    return computed;
   }
 
   void add_index(Walk& walk, IndexId index) const {
@@ -147,7 +202,7 @@ class Reader {
     walk.shape.push_back(extent);
     Shape& move = walk.moves.emplace_back();
     for (const Subscript& subscript : subscripts_) {
-      move.push_back(subscript.affine && extent > 1 ? subscript.affine->step_of(index) : 0);
+      move.push_back(subscript.affine && extent != 1 ? subscript.affine->step_of(index) : 0);
     }
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "eval/builtins/builtin.hpp"
+#include "eval/calculus/extents.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
@@ -24,6 +26,9 @@ constexpr std::size_t steps_per_varying = 32;
 // Inside a body a larger tensor has the size of the loops, and is left for the planner to fuse.
 constexpr std::int64_t max_forced_elements = std::int64_t{1} << 20;
 
+// What a symbolic extent is taken not to pass, in bounding the integers computed from its index.
+constexpr double max_symbolic_extent = 0x1p31;
+
 NodePtr log_sum_exp(Context& context, const NodePtr& tensor, const AxisSet& axes) {
   const DType dtype = compute_dtype(Op::divide, tensor->dtype());
   const Term x(context, make_cast(tensor, widened(dtype)));
@@ -33,10 +38,10 @@ NodePtr log_sum_exp(Context& context, const NodePtr& tensor, const AxisSet& axes
   const auto result = [&](const Term& kept) {
     return make_cast(make_reshape(kept.node(), drop_axes(tensor->shape(), axes)), dtype);
   };
-  if (tensor->size() == 0) {
-    return result(log_of_sum(x));
+  if (tensor->size() == 0 || tensor->holds_symbols()) {
+    return result(log_of_sum(x.map(Op::exp)));
   }
-  const Term top(context, extreme_of(context, Op::maximum, x.node(), axes, true));
+  const Term top(context, extreme_of(context, Op::maximum, detached(x.node()), axes, true));
   const Term shift = where(top.map(Op::isfinite), top, 0.0);
   return result(log_of_sum((x - shift).map(Op::exp)) + shift);
 }
@@ -146,9 +151,10 @@ class Lowering {
     }
     return std::visit(
         Overloaded{[&](const Counter&) {
-                     state(varying).bound = static_cast<double>(trace_.extent(varying.indices.front()));
-                     return make_count(trace_.extent(varying.indices.front()),
-                                       device_.value_or(context_.environment().default_device()));
+                     const std::int64_t extent = trace_.extent(varying.indices.front());
+                     state(varying).bound =
+                         is_symbolic(extent) ? max_symbolic_extent : static_cast<double>(extent);
+                     return make_count(extent, device_.value_or(context_.environment().default_device()));
                    },
                    [&](const Pointwise& form) { return apply(varying, form); },
                    [&](const Read& form) { return lower_read(trace_, varying, form, tensor_of); },
@@ -247,6 +253,9 @@ NodePtr reduce_last(Context& context, Reduction reduction, const NodePtr& tensor
   if (reduction == Reduction::logsumexp) {
     return log_sum_exp(context, tensor, axes);
   }
+  const Builtin& builtin = *std::ranges::find(reduction_builtins(), spelling(reduction), &Builtin::name);
+  const std::array<Value, 1> positional{tensor};
+  require_usable_extents(builtin, positional);
   if (reduction == Reduction::argmin || reduction == Reduction::argmax) {
     return arg_reduce(context, reduction == Reduction::argmin ? Op::minimum : Op::maximum, tensor, axes,
                       false);
@@ -255,8 +264,6 @@ NodePtr reduce_last(Context& context, Reduction reduction, const NodePtr& tensor
   for (std::size_t axis = tensor->rank() - count; axis < tensor->rank(); ++axis) {
     last.emplace_back(static_cast<std::int64_t>(axis));
   }
-  const Builtin& builtin = *std::ranges::find(reduction_builtins(), spelling(reduction), &Builtin::name);
-  const std::array<Value, 1> positional{tensor};
   const std::array keywords{Keyword{"axis", make_tuple(context.budget(), std::move(last))}};
   return builtin.run(context, Arguments(builtin, positional, keywords)).as<NodePtr>();
 }

@@ -114,7 +114,7 @@ bool ignores_elements(const Trace& trace, const Builtin& builtin, std::span<cons
 bool is_pointwise(const Builtin& builtin) {
   const auto is_this = [&](const Builtin& other) { return &other == &builtin; };
   return std::ranges::any_of(elementwise_builtins(), is_this) ||
-         is_one_of(builtin.name, {"array", "astype", "copy"});
+         is_one_of(builtin.name, {"array", "astype", "copy", "detach"});
 }
 
 Value call_pointwise(Trace& trace, const Builtin& builtin, const Arguments& arguments) {
@@ -181,6 +181,9 @@ std::optional<Value> call_by_position(Trace& trace, const Value& callee, std::sp
     return std::nullopt;
   }
   const std::string_view name = (*builtin)->name;
+  if (sole != nullptr && is_one_of(name, {"_is_traced", "_is_formula", "_holds_symbols"})) {
+    return name == "_is_traced" ? sole->traced : sole->holds_symbols;
+  }
   const bool is_method = name.starts_with('_');
   const std::optional<Reduction> reduction = reduction_named(name.substr(is_method ? 1 : 0));
   if (reduction && sole != nullptr) {

@@ -7,6 +7,7 @@
 #include "eval/tensor/contraction.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
+#include "expr/formula.hpp"
 
 namespace ricci::core::notation {
 namespace {
@@ -33,7 +34,9 @@ bool take_apart(const Trace& trace, const Varying& whole, Product& product, std:
   if (const Bind* sum = as_sum(whole); sum != nullptr && product.summed.size() < max_summed) {
     product.summed = either(product.summed, sum->indices);
     if (sum->reduction == Reduction::mean) {
-      product.divisors.emplace_back(element_count(trace.extents(sum->indices)));
+      const Extent count = Extent::product(trace.extents(sum->indices));
+      product.divisors.push_back(count.number() ? Value(count.code())
+                                                : make_length(count, whole.stand_in->device()));
     }
   } else if (op == Operator::multiply) {
     parts.push_back(whole.operands.back());
@@ -61,7 +64,7 @@ bool is_worth_contracting(const Trace& trace, const Product& product) {
       }
     }
   }
-  const auto has_terms = [&](IndexId index) { return contains(all, index) && trace.extent(index) > 0; };
+  const auto has_terms = [&](IndexId index) { return contains(all, index) && trace.extent(index) != 0; };
   // A computed factor with every index costs the whole loop already, and a contraction might store it.
   return summed_factors > 1 && widest_computed < all.size() && std::ranges::all_of(product.summed, has_terms);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "eval/calculus/extents.hpp"
 #include "eval/containers.hpp"
 #include "eval/notation/lowering.hpp"
 #include "eval/pace.hpp"
@@ -66,6 +67,11 @@ Varying& Trace::append(Varying::Form form, Inputs operands, const Value& sample)
   for (const Value& operand : varying.operands) {
     if (const Varying* source = find(operand)) {
       varying.indices = either(varying.indices, source->indices);
+      varying.traced = varying.traced || source->traced;
+      varying.holds_symbols = varying.holds_symbols || source->holds_symbols;
+    } else if (const auto* tensor = operand.get_if<NodePtr>()) {
+      varying.traced = varying.traced || (*tensor)->traced();
+      varying.holds_symbols = varying.holds_symbols || (*tensor)->holds_symbols();
     }
   }
   if (varying.indices.size() > max_rank) {
@@ -101,12 +107,18 @@ std::optional<Affine> Trace::affine_of(const Value& value) const {
   if (const Varying* varying = find(value)) {
     return varying->affine;
   }
+  if (const Extent* extent = symbolic_extent(value)) {
+    return Affine{extent->code()};
+  }
+  const auto unless_like_code = [](std::int64_t start) {
+    return is_symbolic(start) ? std::nullopt : std::optional(Affine{start});
+  };
   if (const auto* integer = value.get_if<std::int64_t>()) {
-    return Affine{*integer};
+    return unless_like_code(*integer);
   }
   const auto* tensor = value.get_if<NodePtr>();
   const std::optional<Scalar> known = tensor != nullptr ? known_element(**tensor) : std::nullopt;
-  return known ? std::optional(Affine{known->as<std::int64_t>()}) : std::nullopt;
+  return known ? unless_like_code(known->as<std::int64_t>()) : std::nullopt;
 }
 
 Value Trace::apply(Pointwise form, Inputs operands) {
@@ -127,7 +139,7 @@ Value Trace::apply(Pointwise form, Inputs operands) {
 }
 
 Value Trace::bind(Opening& opening, std::string_view name, std::optional<std::int64_t> extent) {
-  if (extent && *extent < 0) {
+  if (extent && *extent < 0 && !is_symbolic(*extent)) {
     fail(ErrorKind::value, "the index '{}' has the negative extent {}", name, *extent);
   }
   const auto index = static_cast<IndexId>(indices_.size());
@@ -143,7 +155,7 @@ void Trace::meet_axis(IndexId index, std::int64_t extent) {
   Index& known = indices_[index];
   if (!known.is_explicit && known.extent.value_or(extent) != extent) {
     fail(ErrorKind::shape, "the index '{}' subscripts an axis of size {}, and here one of size {}",
-         known.name, *known.extent, extent);
+         known.name, Extent(*known.extent).text(), Extent(extent).text());
   }
   known.extent = known.extent.value_or(extent);
 }

@@ -2,15 +2,23 @@
 
 #include <algorithm>
 
+#include "algebra/extent.hpp"
+
 namespace ricci::core::notation {
 namespace {
 
 /// `sum + factor * term`.
 std::optional<Affine> add_multiple(Affine sum, std::int64_t factor, const Affine& term) {
   const auto overflows = [&](std::int64_t& total, std::int64_t part) {
-    return __builtin_mul_overflow(factor, part, &part) || __builtin_add_overflow(total, part, &total);
+    return __builtin_mul_overflow(factor, part, &part) || __builtin_add_overflow(total, part, &total) ||
+           is_symbolic(total);
   };
-  if (overflows(sum.start, term.start)) {
+  if (is_symbolic(factor)) {
+    return std::nullopt;
+  }
+  if (is_symbolic(sum.start) || is_symbolic(term.start)) {
+    sum.start = (Extent(sum.start) + Extent(factor) * Extent(term.start)).code();
+  } else if (overflows(sum.start, term.start)) {
     return std::nullopt;
   }
   for (const Affine::Step& step : term.steps) {
@@ -49,7 +57,8 @@ std::int64_t Affine::step_of(IndexId index) const {
 }
 
 bool Affine::is_never_positive() const {
-  return start <= 0 && std::ranges::all_of(steps, [](const Step& step) { return step.step <= 0; });
+  return start <= 0 && !is_symbolic(start) &&
+         std::ranges::all_of(steps, [](const Step& step) { return step.step <= 0; });
 }
 
 std::optional<Affine> combine(Operator op, const Affine& left, const Affine& right) {

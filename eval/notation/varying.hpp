@@ -29,7 +29,7 @@ struct Affine {
     std::int64_t step;
   };
 
-  std::int64_t start = 0;
+  std::int64_t start = 0;                         ///< A number, or the code of a symbolic extent.
   boost::container::small_vector<Step, 2> steps;  ///< No index twice.
 
   [[nodiscard]] std::int64_t step_of(IndexId index) const;
@@ -76,10 +76,12 @@ struct Varying {
   using Form = std::variant<Counter, Pointwise, Read, Bind>;
 
   Form form;
-  Inputs operands;     ///< Ordinary values, and the stand-ins of earlier varying ones.
-  IndexSet indices;    ///< Those that it depends on.
-  NodePtr stand_in;    ///< What the program holds: the dtype and shape of the value, and no elements.
-  bool plain = false;  ///< It meets tensors as a plain number does.
+  Inputs operands;      ///< Ordinary values, and the stand-ins of earlier varying ones.
+  IndexSet indices;     ///< Those that it depends on.
+  NodePtr stand_in;     ///< What the program holds: the dtype and shape of the value, and no elements.
+  bool plain = false;   ///< It meets tensors as a plain number does.
+  bool traced = false;  ///< What it is lowered to will be.
+  bool holds_symbols = false;
   std::optional<Affine> affine;
   Place place;
   std::size_t position = 0;  ///< In its Trace.

@@ -1,5 +1,5 @@
 // The visitor's part in index notation: the scope of the indices, and the one run of the body.
-#include "eval/convert.hpp"
+#include "eval/calculus/extents.hpp"
 #include "eval/notation/operations.hpp"
 #include "eval/visitor_steps.hpp"
 #include "expr/resolve.hpp"
@@ -40,7 +40,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_indexed(const SyntaxNode& node,
       if (binder.extent != nullptr) {
         machine_.at(binder.extent->span);
         machine_.require_fixed(stack_.back(), "an extent cannot be", "leave terms out with where");
-        extent = to_integer(context_, stack_.back(), "an extent");
+        extent = to_extent(context_, stack_.back(), "an extent");
       }
       machine_.at(written->span);
       machine_.declare(*binder.name, machine_.trace().bind(opening, binder.name->name.text(), extent));

@@ -1,6 +1,8 @@
 // Complex functions as formulas in real ones, so that they are vectorised, fused and the same on every
 // device. Branch cuts follow the sign of zero. The inverse functions and tanh use Kahan's forms, which do not
 // cancel.
+//
+// Their derivatives are those of the formulas, so each branch must be smooth up to and on its border.
 #include "eval/tensor/complex.hpp"
 
 #include <cmath>
@@ -20,8 +22,19 @@ struct Parts {
   Term y;
 };
 
+/// `-x` where the sign bit of `by` is set.
+Term flipped(const Term& x, const Term& by) {
+  return where(by.map(Op::signbit), -x, x);
+}
+
+/// With the slope of one side at 0, where that of Op::abs is 0.
 Term abs(const Term& x) {
-  return x.map(Op::abs);
+  return x.node()->traced() ? flipped(x, x) : x.map(Op::abs);
+}
+
+/// Op::copysign of a size that is not negative, with a slope at 0 too.
+Term with_sign_of(const Term& size, const Term& sign) {
+  return size.node()->traced() ? flipped(size, sign) : size.map(Op::copysign, sign);
 }
 
 Term magnitude(const Parts& z) {
@@ -50,7 +63,11 @@ Parts product(const Parts& z, const Parts& w) {
 
 /// `large * small`, where an exact zero stays one even beside an overflow.
 Term product_or_zero(const Term& large, const Term& small) {
-  return where(small.equals(0.0), large.map_from(1, Op::copysign), large) * small;
+  Term is_spared = small.equals(0.0);
+  if (small.node()->traced()) {  // The slope at that zero is `large`.
+    is_spared = is_spared & large.map(Op::isfinite).map(Op::invert);
+  }
+  return where(is_spared, large.map_from(1, Op::copysign), large) * small;
 }
 
 /// Smith's division, which never squares the divisor.
@@ -74,7 +91,7 @@ Parts square_root(const Parts& z) {
       where(unbounded, infinity, ((abs(w.x) + magnitude(w)) * 0.5).map(Op::sqrt) / root_of_scale);
   const Term smaller = where(unbounded | larger.equals(0.0), larger, abs(z.y) / (larger * 2.0));
   const Term left = z.x < 0.0;
-  return {where(left, smaller, larger), where(left, larger, smaller).map(Op::copysign, z.y)};
+  return {where(left, smaller, larger), with_sign_of(where(left, larger, smaller), z.y)};
 }
 
 Parts exponential(const Parts& z) {
@@ -89,8 +106,9 @@ Parts exponential_less_one(const Parts& z) {
 
 Parts logarithm(const Parts& z) {
   const Term size = magnitude(z);
-  const Term larger = abs(z.x).map(Op::maximum, abs(z.y));
-  const Term smaller = abs(z.x).map(Op::minimum, abs(z.y));
+  const Term steep = abs(z.x) < abs(z.y);
+  const Term larger = where(steep, z.y, z.x);
+  const Term smaller = where(steep, z.x, z.y);
   const Term near_one = ((larger - 1.0) * (larger + 1.0) + smaller * smaller).map(Op::log1p) * 0.5;
   return {where(abs(size - 1.0) < 0.3, near_one, size.map(Op::log)), z.y.map(Op::arctan2, z.x)};
 }
@@ -135,14 +153,13 @@ Parts inverse_cosine(const Parts& z) {
 
 Parts inverse_hyperbolic_cosine(const Parts& z) {
   const Parts angle = inverse_cosine(z);
-  return {abs(angle.y), angle.x.map(Op::copysign, z.y)};
+  return {abs(angle.y), with_sign_of(angle.x, z.y)};
 }
 
 Parts inverse_hyperbolic_tangent(const Parts& z) {
   const Term distance = magnitude({1.0 - abs(z.x), z.y});
   const Term real = (abs(z.x) / distance * 4.0 / distance).map(Op::log1p) * 0.25;
-  return {real.map(Op::copysign, z.x),
-          z.y.map(Op::arctan2, ((1.0 - z.x) * (z.x + 1.0) - z.y * z.y) * 0.5) * 0.5};
+  return {with_sign_of(real, z.x), z.y.map(Op::arctan2, ((1.0 - z.x) * (z.x + 1.0) - z.y * z.y) * 0.5) * 0.5};
 }
 
 Parts times_i(const Parts& z) {
@@ -180,8 +197,11 @@ Parts power(const Parts& z, const Parts& w, const Scalar* known_exponent) {
     }
   }
   const Term of_zero = where(w.x > 0.0, zero, std::numeric_limits<double>::quiet_NaN());
-  return choose(is_zero(w), one,
-                choose(is_zero(z), {of_zero, of_zero}, exponential(product(w, logarithm(z)))));
+  const Parts log = logarithm(z);
+  // Where the logarithm is finite the formula gives that 1 too, with a derivative.
+  const Term is_one =
+      w.x.node()->traced() ? is_zero(w) & (log.x + log.y).map(Op::isfinite).map(Op::invert) : is_zero(w);
+  return choose(is_one, one, choose(is_zero(z), {of_zero, of_zero}, exponential(product(w, log))));
 }
 
 Parts direction(const Parts& z) {
