@@ -1,0 +1,30 @@
+#pragma once
+
+#include "expr/simplify/scalar/functions.hpp"
+
+// Identities that may shorten a term or lengthen it, so a search decides. They look at its top alone, at a
+// cost that is linear in its parts, and give it back if they do not apply.
+namespace ricci::core::canonical {
+
+/// `a * x + a * y` as `a * (x + y)`.
+Term with_common_factors(Term term);
+
+/// A sum as two, each polished: the terms with the factor that would save most if taken out, and the rest.
+Term with_group(Term term, const std::function<Term(Term)>& polish);
+
+/// `cos(a) * cos(b) + sin(a) * sin(b)` as `cos(a - b)`, and its kin: with a = b, sin² + cos² = 1.
+Term with_joined_angles(Term term);
+
+/// `2 * sin(a) * cos(a)` as `sin(2 * a)`.
+Term with_double_angles(Term term);
+
+/// `log(a) - 2 * log(b)` as `log(a / b^2)`.
+Term with_joined_logarithms(Term term);
+
+/// `exp(a) + exp(-a)` as `2 * cosh(a)`.
+Term with_hyperbolic_functions(Term term);
+
+/// A function in terms of more basic ones. Null for one that is basic.
+Term unfolded(Term term);
+
+}  // namespace ricci::core::canonical

@@ -1,0 +1,137 @@
+#include "expr/simplify/scalar/search.hpp"
+
+#include "expr/simplify/scalar/rewrites.hpp"
+
+namespace ricci::core::canonical {
+namespace {
+
+/// A derivative keeps the shape of its function, and so its accuracy, unless another is this much shorter.
+constexpr double clear_gain = 0.8;
+
+/// Grouping costs the square of a sum's width.
+constexpr std::size_t widest_grouped = 64;
+constexpr int joining_rounds = 4;
+
+/// What setting up an attempt costs, in the units of Effort.
+constexpr std::int64_t attempt_overhead = 100;
+
+Term shorter(Term best, Term other, double ratio = 1) {
+  return other->length < best->length && other->length <= ratio * best->length ? other : best;
+}
+
+Term joined(Term term) {
+  for (int round = 0; round < joining_rounds; ++round) {
+    const Term next = shorter(term, with_joined_angles(term));
+    if (std::exchange(term, next) == next) {
+      break;
+    }
+  }
+  return term;
+}
+
+Term grouped(Term term) {
+  const Term best = shorter(term, with_common_factors(term));
+  return term.parts().size() > widest_grouped ? best : shorter(best, with_group(term, grouped));
+}
+
+Term polished_top(Term term) {
+  term = joined(term);
+  for (const auto rewrite :
+       {with_joined_logarithms, with_hyperbolic_functions, with_double_angles, grouped}) {
+    term = shorter(term, rewrite(term));
+  }
+  return term;
+}
+
+/// Of a product, the sums in it too.
+Term polished(Term term) {
+  const auto [rest, coefficient] = split_coefficient(term);
+  if (rest.is(Kind::product)) {
+    const auto polish = [](Term base, bool is_enclosed) { return is_enclosed ? base : polished_top(base); };
+    term = shorter(term, coefficient * with_operands(rest, polish, Flatten::open));
+  }
+  return polished_top(term);
+}
+
+/// Whether arithmetic on it could cancel anything: it has a sum at its top, or among its factors.
+bool may_cancel(Term term) {
+  const auto is_sum = [](const Part& part) { return part.term.is(Kind::sum); };
+  return is_wide_sum(term) ||
+         (term.is(Kind::product) && term.parts().size() > 1 && std::ranges::any_of(term.parts(), is_sum));
+}
+
+}  // namespace
+
+Search::Search(Goal goal)
+    : goal_(goal),
+      quick_{.each = 30'000, .reserve = 600'000, .income = 2, .longest = 2'000},
+      thorough_{.each = 1'000'000, .reserve = 6'000'000, .income = 8, .longest = 1e9} {}
+
+Term Search::operator()(Term root) {
+  const auto improved = [&](Term operand, bool is_enclosed) {
+    return is_enclosed ? finished(shortened_.find(operand)) : shortened_.find(operand);
+  };
+  const Term result = finished(shortened_.fill(
+      root, [&](Term term) { return shortened(with_operands(term, improved, Flatten::open)); }));
+  if (!shortened_.find(result)) {
+    shortened_.set(result, result);
+  }
+  return result;
+}
+
+Term Search::shortened(Term term) {
+  for (Allowance* allowance : {&quick_, &thorough_}) {
+    allowance->reserve += allowance->income * static_cast<std::int64_t>(term.parts().size());
+  }
+  term = joined(term);
+  if (!may_cancel(term)) {
+    return term;
+  }
+  const double ratio = goal_ == Goal::tidy ? clear_gain : 1;
+  const Term best = shorter(term, with_common_factors(term), ratio);
+  return shorter(best, shortest_form(term, best, Insight::plain, quick_, std::identity()), ratio);
+}
+
+Term Search::finished(Term term) {
+  const bool is_arithmetic = term.is(Kind::sum) || term.is(Kind::product);
+  if (goal_ == Goal::tidy || !is_arithmetic) {
+    return term;
+  }
+  if (const Term known = finished_.find(term)) {
+    return known;
+  }
+  Term best = thorough_.reserve > 0 ? polished(term) : term;
+  for (const Insight insight : {Insight::plain, Insight::unfolded}) {
+    best = shortest_form(term, best, insight, thorough_, polished);
+  }
+  finished_.set(term, best);
+  finished_.set(best, best);
+  return best;
+}
+
+Term Search::shortest_form(Term term, Term best, Insight insight, Allowance& allowance,
+                           const std::function<Term(Term)>& polish) {
+  if (allowance.reserve <= 0 || term->length > allowance.longest || best.is(Kind::number)) {
+    return best;
+  }
+  // An attempt may run into debt, so that a small income is not wasted on ones that cannot end.
+  Effort effort(term.terms(), allowance.each);
+  std::vector<Term> seen;
+  try {
+    RationalForm(effort, insight).explore(term, [&](Term form) {
+      // Polishing does not make up for much more length.
+      if (std::ranges::count(seen, form) == 0 && form->length < 8 * best->length) {
+        seen.push_back(form);
+        best = shorter(best, polish(form));
+        effort.spend(static_cast<std::size_t>(form->length));
+      }
+      return !best.is(Kind::number);
+    });
+  } catch (const GivenUp&) {
+    // What was offered before still stands.
+  }
+  allowance.reserve -= attempt_overhead + allowance.each - effort.left();
+  return best;
+}
+
+}  // namespace ricci::core::canonical
