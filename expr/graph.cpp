@@ -62,6 +62,11 @@ GraphNode::~GraphNode() {
   }
 }
 
+void GraphNode::restate_as(NodePtr equal) {
+  primitive_ = Reshape{};
+  operands_ = {std::move(equal)};
+}
+
 void GraphNode::finish(Array value) {
   cell_.value = std::move(value);
   cell_.pending = 0;

@@ -76,6 +76,9 @@ class GraphNode : public NodeExpr {
   /// Records the node's value and lets its operands go.
   void finish(Array value);
 
+  /// Makes a traced node stand for an equal one, on the same leaves.
+  void restate_as(NodePtr equal);
+
  private:
   void inherit_tracing();
 

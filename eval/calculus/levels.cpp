@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "algebra/extent.hpp"
+#include "eval/calculus/association.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/calculus/rules.hpp"
 #include "eval/pace.hpp"
@@ -28,6 +29,9 @@ class Descent {
     stack_.push_back({&root, 0});
     while (!stack_.empty()) {
       Visit& visit = stack_.back();
+      if (visit.next_operand == 0 && may_reassociate(*visit.node)) {
+        reassociate(context_, *visit.node);
+      }
       const Operands& operands = visit.node->operands();
       if (visit.next_operand < operands.size()) {
         if (const NodePtr& operand = operands[visit.next_operand++]; is_waiting(operand)) {

@@ -54,7 +54,7 @@ class Partials {
       case Op::polygamma: return by_x ? refuse_order() : g * (x() + 1.0).map(Op::polygamma, y());
       case Op::add: return g;
       case Op::subtract: return by_x ? g : -g;
-      case Op::multiply: return g * (by_x ? y() : x());
+      case Op::multiply: return is_square() ? by_base_of_square(by_x) : g * (by_x ? y() : x());
       case Op::divide: return by_x ? g / y() : -g * z() / y();
       case Op::mod: return by_x ? g : -g * x().map(Op::floor_divide, y());
       case Op::fmod: return by_x ? g : -g * (x() / y()).map(Op::trunc);
@@ -106,6 +106,13 @@ class Partials {
   /// 1 in place of 0, where the other factors make the derivative 0. A formula is left plain.
   [[nodiscard]] Term unless_zero(const Term& term) const {
     return site_.is_symbolic() ? term : where(term.equals(0.0), 1.0, term);
+  }
+
+  [[nodiscard]] bool is_square() const { return site_.node().operands()[0] == site_.node().operands()[1]; }
+
+  /// The first operand takes the part of both.
+  [[nodiscard]] Change by_base_of_square(bool is_first) const {
+    return is_first ? Change(g_ * 2.0 * x()) : std::nullopt;
   }
 
   /// Ties share equally.

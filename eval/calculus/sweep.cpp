@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "eval/calculus/association.hpp"
 #include "eval/plan/force.hpp"
 #include "expr/formula.hpp"
 
@@ -16,15 +17,38 @@ bool is_swept(const GraphNode& node, Level level) {
   return level == formula_level ? is_formula(node) : node.level() == level;
 }
 
-}  // namespace
-
-std::vector<NodePtr> sweep_order(Context& context, Nodes roots, Level level) {
+std::vector<NodePtr> swept_nodes(Context& context, Nodes roots, Level level) {
   constexpr std::size_t quick_nodes = 1000;
   std::vector<NodePtr> order = operands_first(
       roots, [&](const GraphNode& node) { return is_swept(node, level); }, context.stop());
   if (order.size() > quick_nodes) {
     context.expect_wait();
   }
+  return order;
+}
+
+/// As `swept_nodes`, once chains of products are in their cheapest order.
+std::vector<NodePtr> ordered_nodes(Context& context, Nodes roots, Level level) {
+  std::vector<NodePtr> order = swept_nodes(context, roots, level);
+  std::vector<std::weak_ptr<GraphNode>> chains;
+  std::copy_if(order.rbegin(), order.rend(), std::back_inserter(chains),
+               [](const NodePtr& node) { return may_reassociate(*node); });
+  if (chains.empty()) {
+    return order;
+  }
+  order.clear();  // Only a product that nothing else holds is merged.
+  for (const std::weak_ptr<GraphNode>& chain : chains) {
+    if (const NodePtr node = chain.lock()) {
+      reassociate(context, *node);
+    }
+  }
+  return swept_nodes(context, roots, level);
+}
+
+}  // namespace
+
+std::vector<NodePtr> sweep_order(Context& context, Nodes roots, Level level) {
+  std::vector<NodePtr> order = ordered_nodes(context, roots, level);
   const auto moves = [&](const NodePtr& node) {
     return reads_write(*node) && is_swept(*node->operands()[0], level);
   };

@@ -6,6 +6,7 @@
 #include "eval/calculus/levels.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/pending_graph.hpp"
+#include "eval/plan/placement.hpp"
 #include "eval/plan/plan_cache.hpp"
 #include "eval/tensor/ownership.hpp"
 
@@ -32,7 +33,8 @@ bool continues_product(const GraphNode& node) {
 
 class Executor {
  public:
-  Executor(Context& context, PendingGraph& graph) : context_(context), graph_(graph) {}
+  Executor(Context& context, PendingGraph& graph, const Plan& plan)
+      : context_(context), graph_(graph), placement_(context, graph, plan) {}
 
   void run(const Step& step) {
     const PendingGraph::Entry& entry = graph_.entries[step.node];
@@ -72,6 +74,9 @@ class Executor {
 
   Array run_primitive(const Step& step) {
     const GraphNode& node = graph_.node(step.node);
+    if (is_one_of<Concatenate>(node.primitive())) {
+      return placement_.concatenated(step.node);
+    }
     const bool in_place = scatters_in_place(step);
     Arrays operands;
     for (const NodeId id : graph_.outline[step.node].operands) {
@@ -109,7 +114,8 @@ class Executor {
       kernel.counters.push_back({layout.offset, std::move(layout.strides)});
     }
     ArrayAlgebra& algebra = context_.environment().algebra(node.device());
-    Array result = algebra.run(kernel, {inputs.data(), inputs.size()}, context_.stop());
+    Array result = placement_.output_of(step.node);
+    algebra.run_into(kernel, {inputs.data(), inputs.size()}, result, context_.stop());
     for (const NodeId id : step.fused) {
       graph_.node(id).cell().recomputed += domain.size() + launch_cost;
     }
@@ -118,6 +124,7 @@ class Executor {
 
   Context& context_;
   PendingGraph& graph_;
+  Placement placement_;
 };
 
 }  // namespace
@@ -143,7 +150,7 @@ void force(Context& context, std::span<const NodePtr> roots) {
   PendingGraph graph(context, roots);
   expect_pass(context, graph.work());
   const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
-  Executor executor(context, graph);
+  Executor executor(context, graph, *plan);
   for (const Step& step : *plan) {
     executor.run(step);
   }

@@ -6,6 +6,7 @@
 #include "eval/plan/pair_product.hpp"
 #include "eval/plan/plan_cache.hpp"
 #include "expr/build.hpp"
+#include "expr/formula.hpp"
 
 namespace ricci::core {
 namespace {
@@ -96,6 +97,17 @@ Labels laid_out(const Product& product, const Factor& left, const Factor& right)
   return concatenated(std::move(labels), product.summed_next);
 }
 
+Factor contract_pair(const Factor& left, const Factor& right, const Labels& kept, const Shape& extents) {
+  const auto without_units = [&](const Factor& factor) {
+    const Labels labels = labels_where(factor.labels, [](Label label) { return !is_unit(label); });
+    return Factor{arranged(factor, labels, extents), labels};
+  };
+  const Factor first = without_units(left);
+  const Factor second = without_units(right);
+  const TensorType type{left.node->dtype(), shape_of(kept, extents)};
+  return {make_node(Contract{{first.labels, second.labels}, kept}, type, {first.node, second.node}), kept};
+}
+
 /// Lets running out of memory for a product point at the text of `origin`.
 void attribute(const NodePtr& product, const GraphNode& origin) {
   const bool is_split = std::holds_alternative<View>(product->primitive());
@@ -177,9 +189,13 @@ bool Contraction::merge(const NodePtr& operand, const Labels& labels, Agenda& ag
   return under && operand.use_count() == 1 && merge(operand->operands()[0], *under, agenda);
 }
 
+bool Contraction::can_order(const GraphNode& node) {
+  return is_one_of<Contract>(node.primitive()) && !node.finished() && !node.lacks_value() &&
+         std::ranges::none_of(node.operands(), [](const NodePtr& operand) { return is_formula(*operand); });
+}
+
 bool Contraction::can_merge(const NodePtr& node) const {
-  return std::holds_alternative<Contract>(node->primitive()) && !node->finished() && node.use_count() == 1 &&
-         is_written_within(*node, root_) &&
+  return can_order(*node) && node.use_count() == 1 && is_written_within(*node, root_) &&
          network_.extents.size() + node->operands().size() * max_rank <= std::numeric_limits<Label>::max();
 }
 
@@ -214,7 +230,7 @@ Factor Contraction::summed_alone(std::size_t index) const {
   return axes.none() ? factor : Factor{make_reduce(Op::add, factor.node, axes), kept};
 }
 
-NodePtr Contraction::multiplied() const {
+NodePtr Contraction::multiplied(Multiply* multiply) const {
   Factors factors;
   for (std::size_t index = 0; index < factors_.size(); ++index) {
     factors.push_back(summed_alone(index));
@@ -224,15 +240,19 @@ NodePtr Contraction::multiplied() const {
     Factor& left = factors[order_[step].left];
     const Factor& right = factors[order_[step].right];
     const Labels kept = step + 1 == order_.size() ? network_.result : laid_out(products[step], left, right);
-    left = multiply_pair(left, right, kept, network_.extents);
+    left = multiply(left, right, kept, network_.extents);
     attribute(left.node, root_);
   }
   return arranged(factors[order_.empty() ? 0 : order_.back().left], result_, network_.extents);
 }
 
+NodePtr Contraction::paired() const {
+  return multiplied(contract_pair);
+}
+
 NodePtr Contraction::lowered() const {
   try {
-    return multiplied();
+    return multiplied(multiply_pair);
   } catch (Error& error) {
     if (const SourcePtr& source = root_.cell().source) {
       source->locate(error, root_.span);

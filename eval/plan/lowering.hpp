@@ -16,6 +16,12 @@ class Contraction {
   /// The same tensor from views, MatMul, Map and Reduce. It is unfinished.
   [[nodiscard]] NodePtr lowered() const;
 
+  /// The same tensor from Contracts of two operands.
+  [[nodiscard]] NodePtr paired() const;
+
+  /// Whether the node is an unfinished Contract of known extents, without a diagonal.
+  static bool can_order(const GraphNode& node);
+
   /// Whether anything is summed. If not, it is element-wise work like any other.
   [[nodiscard]] bool sums() const { return sums_; }
 
@@ -43,7 +49,8 @@ class Contraction {
   void connect();
 
   [[nodiscard]] Factor summed_alone(std::size_t index) const;
-  [[nodiscard]] NodePtr multiplied() const;
+  using Multiply = Factor(const Factor& left, const Factor& right, const Labels& kept, const Shape& extents);
+  [[nodiscard]] NodePtr multiplied(Multiply* multiply) const;
 
   const GraphNode& root_;
   Factors factors_;

@@ -12,6 +12,9 @@ namespace {
 
 using Kind = Sketch::Kind;
 
+constexpr std::size_t cached_bytes = std::size_t{4} << 20;
+constexpr std::int64_t slivers_in_whole = 64;
+
 /// Constants and counts stay what they are once finished: making them again is cheaper than loading them.
 Sketch sketch_of(const GraphNode& node) {
   Sketch sketch{.kind = Kind::barrier, .dtype = node.dtype()};
@@ -25,12 +28,14 @@ Sketch sketch_of(const GraphNode& node) {
   } else if (const auto* map = std::get_if<Map>(&primitive)) {
     sketch.kind = Kind::map;
     sketch.op = map->op;
+    sketch.spills = node.bytes() >= cached_bytes;
   } else if (const auto* reduce = std::get_if<Reduce>(&primitive)) {
     sketch.kind = Kind::reduce;
     sketch.op = reduce->op;
   } else if (const auto* view = std::get_if<View>(&primitive)) {
     sketch.kind = Kind::view;
     sketch.covers = node.size() >= node.operands()[0]->size();
+    sketch.sliver = node.size() <= node.operands()[0]->size() / slivers_in_whole;
     sketch.repeats = node.size() > node.operands()[0]->size();  // Windows that overlap.
     for (std::size_t axis = 0; axis < node.rank(); ++axis) {
       sketch.repeats = sketch.repeats || (view->axes[axis].step == 0 && node.shape()[axis] > 1);

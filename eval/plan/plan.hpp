@@ -31,6 +31,8 @@ struct Sketch {
   bool oversized = false;  ///< So large beside what is in memory that it had better be recomputed.
   bool repeats = false;    ///< A view that reads elements more than once.
   bool covers = false;     ///< A view that is at least as large as its source.
+  bool sliver = false;     ///< A view of so little of its source that computing that part costs nothing.
+  bool spills = false;     ///< Too large for the cache, so storing it costs more.
   NodeIds operands;
 
   bool operator==(const Sketch&) const = default;

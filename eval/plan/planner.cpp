@@ -8,8 +8,9 @@ namespace {
 
 using Kind = Sketch::Kind;
 
-// Storing an element and loading it again costs about this many additions.
+// Storing an element and loading it again costs about this many additions: in the cache, and in memory.
 constexpr std::size_t store_cost = 4;
+constexpr std::size_t spill_cost = 10;
 
 // These bound recomputation, and the size of a kernel, whatever the graph.
 constexpr std::size_t max_uses = 8;
@@ -36,6 +37,7 @@ class Planner {
     std::size_t parent = 0;
     NodeId view = 0;
     bool repeats = false;
+    bool sliver = false;
   };
 
   /// A node's value is needed in the kernel that stores `kernel`, at the indices that `path` gives.
@@ -99,7 +101,11 @@ class Planner {
     }
     const bool repeated =
         std::ranges::any_of(node.uses, [&](const Use& use) { return paths_[use.path].repeats; });
-    return !sketch.oversized && (repeated || sketch.cost * (node.uses.size() - 1) > store_cost);
+    const std::size_t passes =
+        std::ranges::count_if(node.uses, [&](const Use& use) { return !paths_[use.path].sliver; });
+    const std::size_t recomputations = std::max<std::size_t>(passes, 1) - 1;
+    return !sketch.oversized &&
+           (repeated || sketch.cost * recomputations > (sketch.spills ? spill_cost : store_cost));
   }
 
   /// The path by which `user`, itself reached by `path`, reads `operand`.
@@ -112,7 +118,8 @@ class Planner {
     }
     const auto [found, added] = path_ids_.try_emplace({path, user}, paths_.size());
     if (added) {
-      paths_.push_back({path, user, paths_[path].repeats || outline_[user].repeats});
+      paths_.push_back({path, user, paths_[path].repeats || outline_[user].repeats,
+                        paths_[path].sliver || outline_[user].sliver});
     }
     return found->second;
   }
