@@ -10,7 +10,7 @@ NodePtr make_number(const Scalar& value, Shape shape, Device device) {
   constexpr double exact_below = 0x1p53;
   if (value.dtype() == DType::float64) {
     const auto number = value.as<double>();
-    if (std::abs(number) < exact_below && number == std::trunc(number)) {
+    if (std::abs(number) < exact_below && number == std::trunc(number) && value != Scalar::of(-0.0)) {
       return make_exact(std::to_string(value.as<std::int64_t>()), std::move(shape), device);
     }
   }

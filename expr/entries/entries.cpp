@@ -249,7 +249,7 @@ class Entries::Walker {
     }
     std::vector<Element> needs;
     for_each_index(ranges, [&](Shape values) {
-      reserve(std::ssize(factors));
+      reserve(1);
       for (std::size_t axis = 0; axis < index.size(); ++axis) {
         values[how.result[axis]] = index[axis];
       }
