@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -83,6 +84,9 @@ class Environment {
   /// Empty until the first seed or draw.
   [[nodiscard]] std::optional<RandomStream>& random() { return random_; }
 
+  /// The shape with which each symbol was last declared.
+  [[nodiscard]] std::map<std::string, Shape, std::less<>>& symbol_shapes() { return symbol_shapes_; }
+
   /// A Level above all that are in use.
   [[nodiscard]] std::uint64_t new_level() { return ++last_level_; }
 
@@ -99,6 +103,7 @@ class Environment {
   NameTable names_;
   std::set<std::filesystem::path> imported_;
   std::optional<RandomStream> random_;
+  std::map<std::string, Shape, std::less<>> symbol_shapes_;
   std::uint64_t last_level_ = 1;
   std::unique_ptr<Library> library_;
   std::unique_ptr<PlanCache> plans_;

@@ -67,7 +67,7 @@ Value run_derivative(Context& context, const Arguments& arguments) {
 /// ones.
 Value outcome(Context& context, NodePtr result, const Bindings& bindings) {
   const bool has_exact_value =
-      std::ranges::any_of(bindings, [](const auto& entry) { return is_formula(entry.second); });
+      std::ranges::any_of(bindings, [](const auto& entry) { return is_formula(entry.second.value); });
   if (result->holds_symbols() || has_exact_value) {
     result = simplified(context, result, Goal::tidy);
   }
@@ -78,7 +78,7 @@ Value outcome(Context& context, NodePtr result, const Bindings& bindings) {
     result = untraced(context, result);
   }
   const bool is_plain = std::ranges::none_of(bindings, [](const auto& entry) {
-    return entry.second.template is<NodePtr>() && !is_formula(entry.second);
+    return entry.second.value.template is<NodePtr>() && !is_formula(entry.second.value);
   });
   return is_plain && result->rank() == 0 && !result->traced() ? item(context, result) : Value(result);
 }
@@ -100,24 +100,27 @@ Value run_subs(Context& context, const Arguments& arguments) {
   }
   Bindings bindings;
   for (const Keyword& keyword : arguments.keywords()) {
-    bindings.emplace(keyword.name, keyword.value);
+    const auto& shapes = context.environment().symbol_shapes();
+    const auto declared = shapes.find(keyword.name);
+    bindings.emplace(keyword.name,
+                     Binding{keyword.value, declared != shapes.end() ? declared->second : Shape()});
   }
   return substituted(context, arguments.more_positional().front(), bindings, "subs", Broadcasting::refused);
 }
 
 /// Gives a value to a symbol, or to each symbol in a tensor or tuple of them.
 void bind_parameter(Context& context, Bindings& bindings, const Value& parameter, const Value& value) {
-  const auto bind = [&](const std::string& name, const Value& part) {
-    if (!bindings.emplace(name, part).second) {
+  const auto bind = [&](const std::string& name, const Binding& binding) {
+    if (!bindings.emplace(name, binding).second) {
       fail(ErrorKind::value, "lambdify: the symbol {} is given twice", name);
     }
   };
   if (const Extent* extent = symbolic_extent(parameter); extent != nullptr && extent->name()) {
-    return bind(extent->name().value(), value);
+    return bind(extent->name().value(), {value, {}});
   }
   const NodePtr variable = to_tensor(context, parameter);
   if (is_one_of<Symbol>(variable->primitive())) {
-    return bind(name_of(*variable), value);
+    return bind(name_of(*variable), {value, variable->shape()});
   }
   const std::vector<Unknown> unknowns = unknowns_in(context, variable, "lambdify");
   NodePtr parts = to_tensor(context, value);
@@ -134,7 +137,7 @@ void bind_parameter(Context& context, Bindings& bindings, const Value& parameter
       fail(ErrorKind::type, "lambdify takes the symbol {} whole, not by its elements",
            name_of(*unknown.symbol));
     }
-    bind(name_of(*unknown.symbol), index_tensor(context, parts, position++));
+    bind(name_of(*unknown.symbol), {index_tensor(context, parts, position++), {}});
   }
 }
 

@@ -205,6 +205,7 @@ void Machine::declare_symbol(const SyntaxNode& target, std::span<const Value> ex
   }
   const Name name = root_of(target).name;
   assign_name(name, make_symbol(std::string(name.text()), shape, context_.environment().default_device()));
+  context_.environment().symbol_shapes().insert_or_assign(std::string(name.text()), shape);
 }
 
 }  // namespace ricci::core

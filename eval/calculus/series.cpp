@@ -14,7 +14,7 @@ NodePtr taylor_polynomial(Context& context, const NodePtr& formula, const NodePt
   const Term offset = Term(context, variable) - at;
   NodePtr coefficient = formula;
   for (std::int64_t degree = 0; degree < order; ++degree) {
-    const NodePtr there = substitute(context, coefficient, {{name_of(*variable), at}}, "series");
+    const NodePtr there = substitute(context, coefficient, {{name_of(*variable), {at, {}}}}, "series");
     total = total + offset.map(Op::power, to_formula(context, degree)) * there;
     coefficient =
         (Term(context, derivative(context, coefficient, variable)) / to_formula(context, degree + 1)).node();

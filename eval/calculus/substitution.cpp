@@ -26,9 +26,14 @@ class Substitution {
     const std::vector<NodePtr> symbols = symbols_in(context_, formula_);
     for (const NodePtr& symbol : symbols) {
       if (const auto given = bindings.find(name_of(*symbol)); given != bindings.end()) {
-        bind(*symbol, given->second);
+        bind(*symbol, given->second.value);
       } else {
         in_numbers_ = false;
+      }
+    }
+    for (const auto& [name, binding] : bindings) {
+      if (is_symbolic(binding.declared) && !values_.contains(name) && converts_to_tensor(binding.value)) {
+        match_extents(binding.declared, to_tensor(context_, binding.value)->shape());
       }
     }
     bindings_ = &bindings;
@@ -46,7 +51,7 @@ class Substitution {
   }
 
  private:
-  struct Binding {
+  struct Replacement {
     Value given;
     NodePtr tensor;
     bool is_batched = false;
@@ -67,9 +72,13 @@ class Substitution {
         symbol.rank() == 0 && tensor->rank() != 0 && broadcasting_ == Broadcasting::allowed;
     values_[name] = {given, tensor, is_batched};
     in_numbers_ = in_numbers_ && !is_formula(*tensor);
-    for (std::size_t axis = 0; axis < std::min(symbol.rank(), tensor->rank()); ++axis) {
-      if (const std::optional<std::string> extent = Extent(symbol.shape()[axis]).name()) {
-        extents_.try_emplace(*extent, tensor->shape()[axis]);
+    match_extents(symbol.shape(), tensor->shape());
+  }
+
+  void match_extents(const Shape& declared, const Shape& given) {
+    for (std::size_t axis = 0; axis < declared.size() && declared.size() == given.size(); ++axis) {
+      if (const std::optional<std::string> extent = Extent(declared[axis]).name()) {
+        extents_.try_emplace(*extent, given[axis]);
       }
     }
   }
@@ -137,7 +146,7 @@ class Substitution {
         const auto found = extents_.find(name);
         return found != extents_.end() ? found->second : Extent::named(name);
       }
-      const Extent value(to_extent(context_, given->second, fmt::format("the extent {}", name)));
+      const Extent value(to_extent(context_, given->second.value, fmt::format("the extent {}", name)));
       if (value.number().value_or(0) < 0) {
         fail(ErrorKind::shape, "{}: the extent {} cannot be negative", caller_, name);
       }
@@ -207,7 +216,7 @@ class Substitution {
   std::string_view caller_;
   Broadcasting broadcasting_;
   const Bindings* bindings_ = nullptr;
-  std::map<std::string, Binding> values_;
+  std::map<std::string, Replacement> values_;
   std::map<std::string, Extent> extents_;  // Those that follow from the values' shapes.
   bool in_numbers_ = true;
   bool is_single_ = false;

@@ -4,13 +4,19 @@
 #include <string>
 #include <string_view>
 
+#include "algebra/shape.hpp"
 #include "eval/context.hpp"
 #include "eval/value.hpp"
 
 namespace ricci::core {
 
+struct Binding {
+  Value value;
+  Shape declared;  ///< The symbol's shape, which gives extents their values even if the formula lacks it.
+};
+
 /// The values of symbols and of symbolic extents, by name.
-using Bindings = std::map<std::string, Value, std::less<>>;
+using Bindings = std::map<std::string, Binding, std::less<>>;
 
 /// Whether a scalar symbol may take a tensor, so that the formula is computed for each element.
 enum class Broadcasting : std::uint8_t { refused, allowed };

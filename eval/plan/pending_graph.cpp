@@ -165,7 +165,8 @@ class Builder {
       sketch.operands.push_back(id);
       links_[id].references += operand == graph_.entries[id].node ? 1 : 0;
     }
-    if (sketch.kind == Kind::map || sketch.kind == Kind::view) {
+    // What is broadcast is stored, so reading it costs nothing more.
+    if (sketch.kind == Kind::map || (sketch.kind == Kind::view && !sketch.repeats)) {
       sketch.cost = static_cast<std::uint8_t>(std::min(cost, 255));
     }
 

@@ -13,7 +13,8 @@ constexpr std::size_t store_cost = 4;
 constexpr std::size_t spill_cost = 10;
 
 // These bound recomputation, and the size of a kernel, whatever the graph.
-constexpr std::size_t max_uses = 8;
+constexpr std::size_t max_passes = 8;
+constexpr std::size_t max_uses = 32;
 constexpr std::size_t max_fused = 512;
 
 class Planner {
@@ -96,16 +97,15 @@ class Planner {
       return kernel.fused >= max_fused ||
              kernel.open_uses + (max_arity - 1) * node.uses.size() > max_kernel_arguments;
     };
-    if (node.uses.size() > max_uses || std::ranges::any_of(node.uses, overfills)) {
+    const std::size_t passes =
+        std::ranges::count_if(node.uses, [&](const Use& use) { return !paths_[use.path].sliver; });
+    if (passes > max_passes || node.uses.size() > max_uses || std::ranges::any_of(node.uses, overfills)) {
       return true;
     }
     const bool repeated =
         std::ranges::any_of(node.uses, [&](const Use& use) { return paths_[use.path].repeats; });
-    const std::size_t passes =
-        std::ranges::count_if(node.uses, [&](const Use& use) { return !paths_[use.path].sliver; });
-    const std::size_t recomputations = std::max<std::size_t>(passes, 1) - 1;
-    return !sketch.oversized &&
-           (repeated || sketch.cost * recomputations > (sketch.spills ? spill_cost : store_cost));
+    const std::size_t recomputed = sketch.cost * (std::max<std::size_t>(passes, 1) - 1);
+    return !sketch.oversized && (repeated || recomputed > (sketch.spills ? spill_cost : store_cost));
   }
 
   /// The path by which `user`, itself reached by `path`, reads `operand`.

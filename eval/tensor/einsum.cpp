@@ -1,4 +1,5 @@
 #include "eval/tensor/einsum.hpp"
+#include "algebra/extent.hpp"
 
 #include <array>
 #include <numeric>
@@ -49,7 +50,7 @@ class Matcher {
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (const std::int64_t first = shape[position_of(labels[axis], labels)]; first != shape[axis]) {
         fail(ErrorKind::shape, "einsum: {} takes a diagonal of operand {}, but has extents {} and {} there",
-             name_of(labels[axis]), labels_.size(), first, shape[axis]);
+             name_of(labels[axis]), labels_.size(), Extent(first).text(), Extent(shape[axis]).text());
       }
       note(labels[axis], shape[axis]);
     }
@@ -99,7 +100,7 @@ class Matcher {
       use.operand = labels_.size();
     } else if (extent != 1 && extent != use.extent) {
       fail(ErrorKind::shape, "einsum: {} has extent {} in operand {}, but {} in operand {}", name_of(label),
-           use.extent, use.operand, extent, labels_.size());
+           Extent(use.extent).text(), use.operand, Extent(extent).text(), labels_.size());
     }
   }
 

@@ -21,14 +21,21 @@ Shape result_axes(const Gathering& gathering) {
   return axes;
 }
 
+Layout likely_layout(const GraphNode& tensor, const Selection& selection) {
+  if (is_symbolic(tensor.shape())) {
+    return {selection.view_shape, Strides(selection.view_shape.size())};
+  }
+  return (tensor.finished() ? tensor.value().layout : Layout::dense(tensor.shape()))
+      .viewed(selection.view, selection.view_shape);
+}
+
 class Arranger {
  public:
   Arranger(Context& context, const GraphNode& tensor, const Selection& selection)
       : context_(context),
         selection_(selection),
         device_(tensor.device()),
-        layout_((tensor.finished() ? tensor.value().layout : Layout::dense(tensor.shape()))
-                    .viewed(selection.view, selection.view_shape)) {}
+        layout_(likely_layout(tensor, selection)) {}
 
   Gathering arrange(MaskAxes mask_axes) {
     for (const Pick& pick : selection_.picks) {
@@ -101,7 +108,7 @@ class Arranger {
   [[nodiscard]] bool goes_by_rows(std::int64_t picks) const {
     constexpr std::int64_t least_per_row = 6;
     const std::size_t before = selection_.axes_before;
-    if (before == 0 || picks == 0 || layout_.size() == 0) {
+    if (before == 0 || picks == 0 || is_symbolic(layout_.shape) || layout_.size() == 0) {
       return false;
     }
     const std::size_t after = selection_.picks.back().end_axis();

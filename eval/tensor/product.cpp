@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "algebra/extent.hpp"
 #include "eval/tensor/contraction.hpp"
 
 namespace ricci::core {
@@ -32,7 +33,8 @@ void require_equal_inner_extents(std::string_view function, const GraphNode& lef
   const std::int64_t inner = right.shape()[inner_axis(right)];
   if (left.shape().back() != inner) {
     refuse(function, left, right,
-           fmt::format("the inner extents {} and {} differ", left.shape().back(), inner));
+           fmt::format("the inner extents {} and {} differ", Extent(left.shape().back()).text(),
+                       Extent(inner).text()));
   }
 }
 
@@ -90,7 +92,7 @@ NodePtr tensordot(Context& context, const NodePtr& left, const NodePtr& right, c
     if (left->shape()[first] != right->shape()[second]) {
       refuse("tensordot", *left, *right,
              fmt::format("axis {} of the first has extent {}, but axis {} of the second has {}", first,
-                         left->shape()[first], second, right->shape()[second]));
+                         Extent(left->shape()[first]).text(), second, Extent(right->shape()[second]).text()));
     }
     labels[1][second] = labels[0][first];
   }

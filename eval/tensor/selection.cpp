@@ -53,13 +53,6 @@ class Selector {
       add(index, shape_.size() - taken);
     }
     add_whole_axes(shape_.size() - axis_);
-    for (const Pick& pick : selection_.picks) {
-      if (is_symbolic(shape_) || is_symbolic(pick.array->shape())) {
-        fail(ErrorKind::shape,
-             "an index array or a mask needs extents that are numbers, not shape {}; use where",
-             to_string(is_symbolic(shape_) ? shape_ : pick.array->shape()));
-      }
-    }
     return std::move(selection_);
   }
 
@@ -128,6 +121,10 @@ class Selector {
   /// A single bool is the mask of a new axis.
   void add_mask(const NodePtr& mask) {
     require_same_device(device_, mask->device());
+    if (is_symbolic(shape_)) {
+      fail(ErrorKind::shape, "a mask needs extents that are numbers, not shape {}: use where",
+           to_string(shape_));
+    }
     if (mask->rank() == 0) {
       selection_.picks.push_back({selection_.view_shape.size(), make_reshape(mask, {1})});
       add_axis({}, 1);
@@ -150,7 +147,7 @@ class Selector {
         fail(ErrorKind::type, "an index array must hold integers or bools, not {}",
              info(array->dtype()).name);
       }
-      if (!array->lacks_value() && !is_symbolic(shape_)) {
+      if (!array->lacks_value() && !is_symbolic(shape_[axis_])) {
         check_all_bounds(array);
       }
     }

@@ -46,10 +46,7 @@ BOOST_AUTO_TEST_CASE(keywords_name_only_parameters) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(missing_features_say_so) {
-  check_refused({
-      {"f() = { sym x }", "no symbols"},
-  });
+BOOST_AUTO_TEST_CASE(a_tuple_of_functions_may_have_the_name_of_a_reduction) {
   check_shown({{"sum = (abs,); sum[0](-2)", "2"}});
 }
 
