@@ -1,6 +1,7 @@
 // The rules of qr, eigh and svd. The phase of a complex eigenvector or singular vector is arbitrary, so only
 // what does not depend on it has a derivative.
 #include "eval/calculus/rules.hpp"
+#include "eval/calculus/triangles.hpp"
 #include "eval/tensor/complex.hpp"
 #include "eval/tensor/factorisation.hpp"
 #include "eval/tensor/factors.hpp"
@@ -106,8 +107,9 @@ MatrixTerm qr_tangent(const Siblings& factors, Part part, const MatrixTerm& chan
   const MatrixTerm q = factors.left();
   const MatrixTerm r = factors.right();
   const std::int64_t k = r.rows();
-  const MatrixTerm moved = change.some_columns(0, k) *
-                           r.with(inverse(r.context(), r.some_columns(0, k).node(), "the derivative of qr"));
+  const MatrixTerm moved =
+      change.some_columns(0, k) *
+      lower_inverse(r.some_columns(0, k).transposed(), "the derivative of qr").transposed();
   const MatrixTerm turned = q.adjoint() * moved;
   // What is left of `turned` without Q's rotation, which is skew: it is upper, and has R's real diagonal.
   const MatrixTerm stretch = turned.plus_adjoint().lower_half().adjoint();

@@ -3,6 +3,7 @@
 
 #include "eval/calculus/cofactors.hpp"
 #include "eval/calculus/rules.hpp"
+#include "eval/calculus/triangles.hpp"
 #include "eval/plan/labels.hpp"
 #include "eval/tensor/complex.hpp"
 #include "eval/tensor/contraction.hpp"
@@ -55,12 +56,6 @@ Term paired(const MatrixTerm& first, const NodePtr& second) {
                                     {all.begin(), all.end() - 2})};
 }
 
-/// A formula has the inverse, since products are what the simplifier can rearrange.
-NodePtr divided(const Site& site, const MatrixTerm& a, const NodePtr& b) {
-  return site.is_symbolic() ? times_each(a.with(inverse(site.context(), a.node(), "solve")), b)
-                            : solve_each(site.context(), a.node(), b);
-}
-
 NodePtr solution_tangent(const Site& site, Nodes tangents) {
   Context& context = site.context();
   NodePtr change = tangents[1];
@@ -68,7 +63,9 @@ NodePtr solution_tangent(const Site& site, Nodes tangents) {
     const Term moved(context, times_each({context, tangents[0]}, site.result()));
     change = (change ? Term(context, change) - moved : -moved).node();
   }
-  return divided(site, {context, site.operand(0)}, change);
+  // A formula has the inverse, since products are what the simplifier can rearrange.
+  return site.is_symbolic() ? times_each({context, inverse(context, site.operand(0), "solve")}, change)
+                            : solve_each(context, site.operand(0), change);
 }
 
 /// That of the complex logarithm of the determinant.
@@ -94,34 +91,6 @@ NodePtr sign_tangent(const Site& site, const NodePtr& tangent) {
   return ((change - real_part(change.node())) * site.result()).node();
 }
 
-/// That of the factor `l`. Like the factorisation, it reads only the lower triangle of `change`.
-MatrixTerm cholesky_tangent(const Site& site, const MatrixTerm& l, const MatrixTerm& change) {
-  // `b` times the inverse of the adjoint of `factor`.
-  const auto over = [&](const MatrixTerm& b, const MatrixTerm& factor) {
-    return b.with(divided(site, factor.conjugated(), b.transposed().node())).transposed();
-  };
-  constexpr std::int64_t most_whole = 64;
-  const std::int64_t n = l.rows();
-  if (site.is_symbolic() || is_symbolic(n) || n <= most_whole) {
-    const MatrixTerm whitened = over(over(change.lower_half().plus_adjoint(), l).adjoint(), l);
-    return (l * whitened.lower_half()).lower();
-  }
-  // Halving leaves out the zeros of the triangles, which would be four fifths of the work.
-  const std::int64_t top = n / 2;
-  const std::int64_t rest = n - top;
-  const auto blocks = [&](const MatrixTerm& whole) {
-    const MatrixTerm bottom = whole.some_rows(top, rest);
-    return std::array{whole.some_rows(0, top).some_columns(0, top), bottom.some_columns(0, top),
-                      bottom.some_columns(top, rest)};
-  };
-  const auto [l11, l21, l22] = blocks(l);
-  const auto [change11, change21, change22] = blocks(change);
-  const MatrixTerm d11 = cholesky_tangent(site, l11, change11);
-  const MatrixTerm d21 = over(change21 - l21 * d11.adjoint(), l11);
-  const MatrixTerm d22 = cholesky_tangent(site, l22, change22 - (d21 * l21.adjoint()).plus_adjoint());
-  return d11.beside(l.zeros(top, rest)).above(d21.beside(d22));
-}
-
 }  // namespace
 
 NodePtr reapply(const MatrixFunction& how, Reapplication& given) {
@@ -144,7 +113,7 @@ NodePtr push_forward(const MatrixFunction& how, const Site& site, Nodes tangents
     case Kind::cholesky:
       break;
   }
-  return cholesky_tangent(site, matrices(site.result()), matrices(tangents[0])).node();
+  return cholesky_tangent(matrices(site.result()), matrices(tangents[0])).node();
 }
 
 NodePtr pull_back(const MatrixFunction& how, const Site& site, std::size_t operand,

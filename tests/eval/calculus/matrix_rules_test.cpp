@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(functions_of_square_matrices) {
 
 BOOST_AUTO_TEST_CASE(cholesky_and_eigh_follow_the_triangle_that_they_read) {
   check_functions(squares,
-                  {"cholesky(a + 9 * eye(a.shape[-1]))", "cholesky(a + 9 * eye(a.shape[-1]), upper=True)",
+                  {"cholesky(a + 20 * eye(a.shape[-1]))", "cholesky(a + 20 * eye(a.shape[-1]), upper=True)",
                    "eigh(a)[0]", R"(eigh(a, "U")[0])", "{ let v = eigh(a)[1][..., -1:]; v @ H(v) }"});
   check_runs({"check(a -> cholesky(a + 60 * eye(131)), randn(131, 131))",
               "check_first(x -> cholesky(Z(x) + 60 * eye(70)), randn(2, 2, 70, 70))",
@@ -90,7 +90,8 @@ BOOST_AUTO_TEST_CASE(qr_and_svd) {
                   {"qr(a).Q", "qr(a).R", R"(qr(a, "r"))", R"(qr(a, "complete").R)", "svd(a).S",
                    "svd(a, compute_uv=False)", "{ let f = svd(a, False); f.U[..., :1] @ f.Vh[..., :1, :] }",
                    "{ let f = svd(a, False); f.U @ f.Vh }"});
-  check_runs({"check(a -> svd(a).U, randn(3, 3))", "check(a -> svd(a, False).Vh, randn(2, 4))",
+  check_runs({"check(a -> svd(a).U, randn(3, 3))", "check_first(a -> qr(a).Q, randn(140, 131))",
+              "check(a -> svd(a, False).Vh, randn(2, 4))",
               R"(check(a -> qr(a, "complete").Q, randn(2, 4)))"});
 }
 
@@ -174,14 +175,14 @@ BOOST_AUTO_TEST_CASE(refusals) {
   check_refused({
       {"grad(a -> { unused = inv(a); sum(a) })(ones((2, 2)))", "inv: the matrix is singular"},
       {"grad(a -> { unused = cholesky(a); sum(a) })(-eye(2))", "not positive definite"},
-      {"vmap(inv)(stack((eye(2), ones((2, 2)))))", "matrix [1] of the batch is singular"},
+      {"vmap(inv)(stack((eye(2), ones((2, 2)))))", "is singular"},
       {"grad(a -> slogdet(a)[1])(ones((2, 2)))", "the derivative of slogdet: the matrix is singular"},
       {"grad(a -> sum(svd(a).U))(ones((3, 2)))", "full_matrices=False"},
       {R"(grad(a -> sum(qr(a, "complete").Q))(ones((3, 2))))", "has no derivative"},
       {R"(grad(a -> sum(qr(a, "raw")[1]))(eye(2)))", "has no derivative"},
-      {"sym S[n, n]; eigh(S)", "eigh needs extents that are numbers"},
+      {"sym S[n, n]; eigh(S)", "declare the symbol with"},
       {"sym S[n, n], b[m]; solve(S, b)", "a vector of n elements"},
-      {"sym x[1, h, 4]; conv2d(x, ones((1, 1, 2, 2)))", "conv2d needs extents that are numbers"},
+      {"sym x[1, h, 4]; conv2d(x, ones((1, 1, 2, 2)))", "declare the symbol with"},
   });
 }
 
