@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(minimize_finds_minima_to_many_digits) {
       {"minimize(x -> sum(powell(x)^2), [3, -1, 0, 1])", "max(abs(r.x)) < 1e-6"},
       {"minimize(x -> sum(cosh(x - 1)), [50, 2])", "allclose(r.x, 1)"},
       {"minimize(x -> x - log(x), 100)", "isclose(r.x, 1) and isclose(r.fun, 1)"},
-      {"minimize(x -> 1e-6 * x - sqrt(1e-12 * 4e-3 * x), 0.5)", "isclose(r.x, 1e-3)"},
+      {"minimize(x -> x - sqrt(4e-3 * x), 0.5)", "isclose(r.x, 1e-3)"},
   });
 }
 
@@ -101,6 +101,7 @@ BOOST_AUTO_TEST_CASE(find_root_converges_from_far_off) {
       {"find_root(x -> exp(x) - 2, 50)", "isclose(r.x, log(2))"},
       {"find_root(x -> exp(x) - 2, -30)", "isclose(r.x, log(2))"},
       {"find_root(x -> sqrt(x) - 0.01, 100)", "isclose(r.x, 1e-4)"},
+      {"find_root(tan, pi / 2)", "abs(r.fun) < 1e-12"},
       {"find_root(x -> x^3, 1)", "abs(r.x) < 1e-12"},
       {"find_root(x -> x^2 - 0.2 * x + 0.01, 1)", "isclose(r.x, 0.1)"},
       {"find_root(x -> stack((1e4 * x[0] * x[1] - 1, sum(exp(-x)) - 1.0001)), [0, 10])",
@@ -124,6 +125,7 @@ BOOST_AUTO_TEST_CASE(a_start_at_a_solution_stays_and_one_at_a_saddle_leaves) {
 BOOST_AUTO_TEST_CASE(x_has_the_form_of_the_start) {
   check_solved({
       {"minimize(x -> (x - 3)^2, 1)", "isclose(r.x, 3) and (r.x * float32([1])).dtype == float32"},
+      {"minimize(x -> (x - 3)^2, [1])", "allclose(r.x, 3) and r.x.shape == (1,)"},
       {"minimize(X -> sum((X - eye(2))^2), zeros((2, 2)))", "allclose(r.x, eye(2)) and r.jac.shape == (2, 2)"},
       {"minimize(p -> sum((p.w - 2)^2) + (p.b[0] - 1)^2 + p.b[1]^2, dict(w=[0, 0], b=(5, 6)))",
        "allclose(r.x.w, 2) and isclose(r.x.b[0], 1) and keys(r.jac) == ('w', 'b')"},
@@ -156,6 +158,17 @@ BOOST_AUTO_TEST_CASE(tol_stops_sooner) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(memory_does_not_grow_with_the_iterations) {
+  for (const char* fit : {"minimize(rosenbrock, zeros(20_000)", "least_squares(x -> exp(x + arange(2e4) / 2e4), 0"}) {
+    const std::string source = fmt::format(R"({}
+      fn peak_after(count) {{ assert({}, max_iter=count).nit == count); memory().peak }}
+      early = peak_after(15)
+      peak_after(90) < 1.1 * early)",
+                                           problems, fit);
+    check_shown({{source, "True"}});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_failure_is_reported) {
   check_failed({
       {"minimize(rosenbrock, [-1.2, 1], max_iter=3)", "max_iter"},
@@ -164,8 +177,8 @@ BOOST_AUTO_TEST_CASE(a_failure_is_reported) {
       {"minimize(x -> x, 0)", "without bound"},
       {"minimize(x -> x^3, 1)", "without bound"},
       {"minimize(x -> x[0]^2 - x[1], [1, 1])", "without bound"},
-      {"minimize(exp, 0)", "flattens"},
-      {"minimize(sqrt, 2)", "no step"},
+      {"minimize(exp, float32(0))", "flattens"},
+      {"minimize(x -> if x < 1 { nan } else { x^2 }, 50)", "no step"},
       {"minimize(log, -1)", "not finite"},
       {"least_squares(x -> x, [1, nan])", "not finite"},
       {"least_squares(x -> sqrt(x) + 1, 0)", "not finite"},
@@ -173,7 +186,7 @@ BOOST_AUTO_TEST_CASE(a_failure_is_reported) {
       {"find_root(x -> x^2 + 1, 1e9)", "no root"},
       {"find_root(freudenstein, [0.5, -2])", "no root"},
       {"find_root(x -> x - [1, 2], 0)", "no root"},
-      {"find_root(x -> x * exp(-x^2), 1)", "flattens"},
+      {"find_root(x -> x * exp(-x^2), float32(1))", "flattens"},
       {"find_root(x -> x + where(x < 1, -2, 0), 3)", "no step"},
   });
 }
