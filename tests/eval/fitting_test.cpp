@@ -18,8 +18,8 @@ decay(p) = p[0] * exp(-p[1] * t) - 3 * exp(-0.7 * t)
 /// Each fit succeeds, and its result `r` meets the condition.
 void check_solved(std::initializer_list<Example> examples) {
   for (const auto& [fit, condition] : examples) {
-    const std::string source = fmt::format(
-        "{}r = {}; assert(r.success, r.message); assert({}, str(r)); True", problems, fit, condition);
+    const std::string source = fmt::format("{}r = {}; assert(r.success, r.message); assert({}, str(r)); True",
+                                           problems, fit, condition);
     check_shown({{source, "True"}});
   }
 }
@@ -27,8 +27,8 @@ void check_solved(std::initializer_list<Example> examples) {
 /// Each fit fails, with a message that holds the text.
 void check_failed(std::initializer_list<Example> examples) {
   for (const auto& [fit, part] : examples) {
-    const std::string source =
-        fmt::format("{}r = {}; assert(not r.success and '{}' in r.message, str(r)); True", problems, fit, part);
+    const std::string source = fmt::format(
+        "{}r = {}; assert(not r.success and '{}' in r.message, str(r)); True", problems, fit, part);
     check_shown({{source, "True"}});
   }
 }
@@ -57,8 +57,10 @@ BOOST_AUTO_TEST_CASE(units_do_not_matter) {
       {"minimize(x -> sum((x * [1e9, 1e-9] - 1)^2), [0, 0])", "allclose(r.x * [1e9, 1e-9], 1)"},
       {"least_squares(p -> 1e-200 * decay(p), [1, 1])", "allclose(r.x, [3, 0.7])"},
       {"least_squares(p -> 1e200 * decay(p), [1, 1])", "allclose(r.x, [3, 0.7])"},
-      {"least_squares(p -> decay(p * [1e20, 1e-20]), [1e-20, 1e20])", "allclose(r.x * [1e20, 1e-20], [3, 0.7])"},
-      {"find_root(x -> [1e10, 1e-10] * stack((x[0]^2 - x[1], x[0] + x[1] - 2)), [30, 10])", "allclose(r.x, 1)"},
+      {"least_squares(p -> decay(p * [1e20, 1e-20]), [1e-20, 1e20])",
+       "allclose(r.x * [1e20, 1e-20], [3, 0.7])"},
+      {"find_root(x -> [1e10, 1e-10] * stack((x[0]^2 - x[1], x[0] + x[1] - 2)), [30, 10])",
+       "allclose(r.x, 1)"},
   });
 }
 
@@ -126,7 +128,8 @@ BOOST_AUTO_TEST_CASE(x_has_the_form_of_the_start) {
   check_solved({
       {"minimize(x -> (x - 3)^2, 1)", "isclose(r.x, 3) and (r.x * float32([1])).dtype == float32"},
       {"minimize(x -> (x - 3)^2, [1])", "allclose(r.x, 3) and r.x.shape == (1,)"},
-      {"minimize(X -> sum((X - eye(2))^2), zeros((2, 2)))", "allclose(r.x, eye(2)) and r.jac.shape == (2, 2)"},
+      {"minimize(X -> sum((X - eye(2))^2), zeros((2, 2)))",
+       "allclose(r.x, eye(2)) and r.jac.shape == (2, 2)"},
       {"minimize(p -> sum((p.w - 2)^2) + (p.b[0] - 1)^2 + p.b[1]^2, dict(w=[0, 0], b=(5, 6)))",
        "allclose(r.x.w, 2) and isclose(r.x.b[0], 1) and keys(r.jac) == ('w', 'b')"},
       {"least_squares(p -> (p.a - [1, 3], 2 * p.b - 8), dict(b=0, a=0))",
@@ -143,7 +146,8 @@ BOOST_AUTO_TEST_CASE(float32_stays_float32) {
        "allclose(r.x, 1, atol=1e-4) and r.x.dtype == float32 and r.jac.dtype == float32"},
       {"least_squares(p -> p[0] * exp(-p[1] * float32(t)) - float32(3 * exp(-0.7 * t)), float32([1, 1]))",
        "allclose(r.x, [3, 0.7]) and r.x.dtype == float32 and r.jac.dtype == float32"},
-      {"find_root(x -> x^2 - 2, float32([1, 5]))", "allclose(r.x, sqrt(2), rtol=1e-6) and r.x.dtype == float32"},
+      {"find_root(x -> x^2 - 2, float32([1, 5]))",
+       "allclose(r.x, sqrt(2), rtol=1e-6) and r.x.dtype == float32"},
       {"find_root(p -> (p[0]^2 - 2, p[1] - p[0]), (float32([1]), [0.0]))",
        "r.x[0].dtype == float32 and r.x[1].dtype == float64 and allclose(r.x[1], sqrt(2))"},
   });
@@ -159,7 +163,8 @@ BOOST_AUTO_TEST_CASE(tol_stops_sooner) {
 }
 
 BOOST_AUTO_TEST_CASE(memory_does_not_grow_with_the_iterations) {
-  for (const char* fit : {"minimize(rosenbrock, zeros(20_000)", "least_squares(x -> exp(x + arange(2e4) / 2e4), 0"}) {
+  for (const char* fit :
+       {"minimize(rosenbrock, zeros(20_000)", "least_squares(x -> exp(x + arange(2e4) / 2e4), 0"}) {
     const std::string source = fmt::format(R"({}
       fn peak_after(count) {{ assert({}, max_iter=count).nit == count); memory().peak }}
       early = peak_after(15)
