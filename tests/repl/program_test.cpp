@@ -282,6 +282,48 @@ BOOST_AUTO_TEST_CASE(nearest_labels_rows_without_storing_their_differences) {
   refuses({script}, 1, "usage: nearest.ric");
 }
 
+BOOST_AUTO_TEST_CASE(network_learns_a_rule_that_no_line_can) {
+  // The label says whether two coordinates lie in the same half, and the test rows lie between the training
+  // rows.
+  const auto table = [](int first) {
+    std::string text;
+    for (int x = first; x <= 16; x += 2) {
+      for (int y = first; y <= 16; y += 2) {
+        if (std::abs(x - 8) > 1 && std::abs(y - 8) > 1) {
+          text += std::to_string(x) + ',' + std::to_string(y) + ((x < 8) == (y < 8) ? ",1\n" : ",0\n");
+        }
+      }
+    }
+    return text;
+  };
+  folder.write("train.csv", table(0));
+  folder.write("test.csv", table(1));
+  const std::string script = RICCI_EXAMPLES "/network.ric";
+  check_holds(printed({"--max-memory", "8M", script, "train.csv", "test.csv"}), "\n36 of 36 right: 100.0%\n");
+  refuses({script}, 1, "usage: network.ric");
+}
+
+BOOST_AUTO_TEST_CASE(curve_fit_gives_the_estimates_and_errors_of_scipy) {
+  BOOST_TEST(printed({RICCI_EXAMPLES "/curve_fit.ric"}) ==
+             "amplitude 2.482 ± 0.018, truly 2.5\ndecay 0.294 ± 0.003, truly 0.3\n"
+             "frequency 4.001 ± 0.003, truly 4.0\nphase 0.499 ± 0.007, truly 0.5\nnoise 0.049\n");
+}
+
+BOOST_AUTO_TEST_CASE(pendulum_follows_the_textbook_equations_and_keeps_its_energy) {
+  // SciPy's DOP853 takes those equations to 1.188196 and -11.350610.
+  BOOST_TEST(printed({RICCI_EXAMPLES "/pendulum.ric"}) ==
+             "angles after 3 s: [  1.188, -11.351]\nenergy 4.26847, then 4.26847\n");
+}
+
+BOOST_AUTO_TEST_CASE(christoffel_finds_the_symbols_and_curvature_of_a_sphere) {
+  const std::string text =
+      printed({"-e", "import '" RICCI_EXAMPLES "/christoffel.ric'\n"
+                     "known = [[[0, 0], [0, -sin(1) * cos(1)]], [[0, cot(1)], [cot(1), 0]]]\n"
+                     "allclose(subs(Γ, θ=1), known)"});
+  check_holds(text, "metric: [[r^2, 0], [0, r^2 * sin(θ)^2]]\n");
+  check_holds(text, "scalar curvature: 2 / r^2\nTrue\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(prompt, Prompt)
