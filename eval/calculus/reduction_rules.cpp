@@ -1,9 +1,11 @@
-// The derivatives of reductions and running totals. Those of products never divide, so they hold at zeros,
-// and so do their own derivatives; only a formula has the quotients of a textbook.
+// The derivatives of reductions and running totals. Those of products hold at zeros, to any order.
 #include <cmath>
+#include <limits>
 
 #include "algebra/extent.hpp"
 #include "eval/calculus/rules.hpp"
+#include "eval/plan/force.hpp"
+#include "eval/tensor/reduction.hpp"
 #include "eval/tensor/scan.hpp"
 #include "eval/tensor/term.hpp"
 #include "expr/views.hpp"
@@ -11,8 +13,23 @@
 namespace ricci::core {
 namespace {
 
+/// Whether a product's derivative is to be the textbook's, which divides by the factors. With symbolic
+/// extents it is the readable form. On numbers it is the quick one, and sound if no product has left the
+/// normal range and nothing will differentiate it again.
 bool may_divide(const Site& site) {
-  return site.is_symbolic() || is_symbolic(site.node().operands()[0]->shape());
+  const DType dtype = site.node().dtype();
+  if (is_symbolic(site.node().operands()[0]->shape())) {
+    return true;
+  }
+  if (is_complex(dtype) || site.operand(0)->traced()) {
+    return false;
+  }
+  const double least =
+      dtype == DType::float32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+  const Term products(site.context(), site.result());
+  force(site.context(), products.node());
+  const Term is_normal = (products.map(Op::abs) > least) & products.map(Op::isfinite);
+  return !any_true(site.context(), is_normal.map(Op::invert).node());
 }
 
 /// Each result of a reduction, in the places of the elements that went into it.

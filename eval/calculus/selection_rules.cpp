@@ -5,6 +5,7 @@
 
 #include "eval/calculus/rules.hpp"
 #include "eval/containers.hpp"
+#include "eval/plan/force.hpp"
 #include "eval/tensor/gathering.hpp"
 #include "eval/tensor/sort.hpp"
 #include "eval/tensor/term.hpp"
@@ -222,6 +223,9 @@ NodePtr pull_back(const Scatter& how, const Site& site, std::size_t operand, con
                : make_scatter(context, how, cotangent, indices, zeros_like(site.node().operands()[1]));
   }
   const NodePtr picked = make_gather(cotangent, indices);
+  if (!picked->traced() && picked->size() <= cotangent->size() / 4) {
+    force(context, picked);  // Deferred, it would keep the cotangent from being updated in place.
+  }
   return how.combine ? picked : unless_replaced(context, cotangent->shape(), indices, picked);
 }
 

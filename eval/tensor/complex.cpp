@@ -63,6 +63,9 @@ Parts product(const Parts& z, const Parts& w) {
 
 /// `large * small`, where an exact zero stays one even beside an overflow.
 Term product_or_zero(const Term& large, const Term& small) {
+  if (small.node()->holds_symbols()) {
+    return large * small;
+  }
   Term is_spared = small.equals(0.0);
   if (small.node()->traced()) {  // The slope at that zero is `large`.
     is_spared = is_spared & large.map(Op::isfinite).map(Op::invert);
