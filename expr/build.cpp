@@ -200,6 +200,9 @@ NodePtr make_reshape(const NodePtr& source, const Shape& shape) {
   if (const Scalar* value = source->constant()) {
     return make_constant(*value, shape, source->device());
   }
+  if (source->size() == 0) {
+    return make_zeros({source->dtype(), shape}, source->device());
+  }
   if (std::optional<View> view = splitting_view(source->shape(), shape)) {
     return make_view(source, std::move(*view), shape);
   }

@@ -129,10 +129,16 @@ NodePtr reapply_in_numbers(const Primitive& primitive, Reapplication given) {
 }
 
 NodePtr make_variable(Level level, const NodePtr& value) {
+  if (value->size() == 0) {
+    return make_zeros(value->type(), value->device());
+  }
   return std::make_shared<GraphNode>(Variable{level}, value->type(), value->device(), Operands{value});
 }
 
 NodePtr make_placeholder(Level level, TensorType type, Device device) {
+  if (element_count(type.shape) == 0) {
+    return make_zeros(type, device);
+  }
   return std::make_shared<GraphNode>(Variable{level}, std::move(type), device);
 }
 

@@ -8,6 +8,8 @@
 // From a traced node to its value. Each step down applies its graph again, without the highest who traces it.
 namespace ricci::core {
 
+// As everywhere, an empty tensor is a constant.
+
 NodePtr make_variable(Level level, const NodePtr& value);
 
 /// A Variable that has no value.

@@ -35,6 +35,9 @@ class Substitution {
       if (is_symbolic(binding.declared) && !values_.contains(name) && converts_to_tensor(binding.value)) {
         match_extents(binding.declared, to_tensor(context_, binding.value)->shape());
       }
+      if (broadcasting_ == Broadcasting::allowed && binding.declared.empty() && !binding.value.is_number()) {
+        widen_batch(to_tensor(context_, binding.value)->shape());
+      }
     }
     bindings_ = &bindings;
     for (const NodePtr& symbol : symbols) {
@@ -75,6 +78,15 @@ class Substitution {
     match_extents(symbol.shape(), tensor->shape());
   }
 
+  void widen_batch(const Shape& shape) {
+    std::optional<Shape> both = broadcast_shapes(batch_, shape);
+    if (!both) {
+      fail(ErrorKind::shape, "{}: shapes {} and {} do not broadcast together", caller_, to_string(batch_),
+           to_string(shape));
+    }
+    batch_ = *std::move(both);
+  }
+
   void match_extents(const Shape& declared, const Shape& given) {
     for (std::size_t axis = 0; axis < declared.size() && declared.size() == given.size(); ++axis) {
       if (const std::optional<std::string> extent = Extent(declared[axis]).name()) {
@@ -107,14 +119,6 @@ class Substitution {
       if (value.given.is<NodePtr>() && !is_formula(*value.tensor)) {
         tensors.push_back(value.tensor);
         common = promote(common.value_or(DType::bool_), value.tensor->dtype());
-      }
-      if (value.is_batched) {
-        const std::optional<Shape> both = broadcast_shapes(batch_, value.tensor->shape());
-        if (!both) {
-          fail(ErrorKind::shape, "{}: shapes {} and {} do not broadcast together", caller_, to_string(batch_),
-               to_string(value.tensor->shape()));
-        }
-        batch_ = *both;
       }
     }
     is_single_ = in_numbers_ && common && widened(*common) == DType::float32;

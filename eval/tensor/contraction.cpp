@@ -85,7 +85,7 @@ NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<
   for (std::size_t index = 0; index < operands.size(); ++index) {
     Factor factor{operands[index], labels[index]};
     separate_broadcast_axes(factor, extents);
-    if (!is_formula(*factor.node)) {
+    if (!is_formula(*factor.node) && !is_symbolic(factor.node->shape())) {
       take_diagonals(factor);
     }
     if (operands.size() == 1 && factor.node->size() == element_count(type.shape)) {

@@ -67,6 +67,10 @@ class Arranger {
 
  private:
   void add(const Pick& pick, MaskAxes mask_axes) {
+    if (pick.is_mask() && is_symbolic(layout_.shape)) {
+      fail(ErrorKind::shape, "a mask needs extents that are numbers, not shape {}: use where",
+           to_string(layout_.shape));
+    }
     Layout picked;
     for (std::size_t axis = pick.axis; axis < pick.end_axis(); ++axis) {
       order_.push_back(axis);

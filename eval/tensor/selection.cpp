@@ -121,10 +121,6 @@ class Selector {
   /// A single bool is the mask of a new axis.
   void add_mask(const NodePtr& mask) {
     require_same_device(device_, mask->device());
-    if (is_symbolic(shape_)) {
-      fail(ErrorKind::shape, "a mask needs extents that are numbers, not shape {}: use where",
-           to_string(shape_));
-    }
     if (mask->rank() == 0) {
       selection_.picks.push_back({selection_.view_shape.size(), make_reshape(mask, {1})});
       add_axis({}, 1);

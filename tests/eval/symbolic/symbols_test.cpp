@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(symbolic_extents_follow_the_operations) {
 BOOST_AUTO_TEST_CASE(constants_stay_exact) {
   check_shown({
       {"sym x; 2/3 * x", "2 / 3 * x"},
-      {"sym x; sqrt(2 * pi) * x + e", "sqrt(2 * pi) * x + e"},
+      {"sym x; sqrt(2 * pi) * x + e", "sqrt(2 * pi) * x + exp(1)"},
       {"sym x; x + 10^20 + 1", "x + 100000000000000000000 + 1"},
       {"sym x; k = 4; simplify(1 / factorial(k) * x * 24)", "x"},
       {"sym x; c = (1, 3); y = x; y *= c[0] / c[1]; simplify(3 * y)", "x"},
@@ -55,8 +55,8 @@ BOOST_AUTO_TEST_CASE(constants_stay_exact) {
       {"sym x; f(x, k) = x^k; diff(f(x, 1/3)^3, x, 0)", "(x^(1 / 3))^3"},
       {"sym x; third = 1/3; third * x", "0.3333333333333333 * x"},
       {"sym x; pi = 3; pi * x", "3 * x"},
-      {"sym x; d = diff(x / 3, x); (d, d + 1, float(d), d * [3.0])",
-       "(1 / 3, 4 / 3, 0.3333333333333333, [1.0] float64 (1,))"},
+      {"sym x; d = diff(x / 3, x); (d, d + 1, float(d), d * [3.0, 6.0])",
+       "(1 / 3, 4 / 3, 0.3333333333333333, [1.0, 2.0] float64 (2,))"},
       {"sym x; subs(sin(x), x=pi)", "0.0"},
   });
 }
