@@ -45,7 +45,7 @@ Addend divided(const Addend& addend, const std::vector<Part>& divisors) {
 
 }  // namespace
 
-Term with_common_factors(Term term) {
+Term with_common_factors(Term term, const Polish& polish) {
   if (!is_wide_sum(term) || term.parts().back().term == 1) {
     return term;
   }
@@ -62,11 +62,28 @@ Term with_common_factors(Term term) {
   for (Addend& addend : addends) {
     addend = divided(addend, common);
   }
-  common.push_back({sum_of(term.terms(), std::move(addends)), term.terms().one()});
+  common.push_back({polish(sum_of(term.terms(), std::move(addends))), term.terms().one()});
   return product_of(term.terms(), std::move(common));
 }
 
-Term with_group(Term term, const std::function<Term(Term)>& polish) {
+// Only a negative power shows that no factor of its base is 0.
+Term with_absorbed_factors(Term term) {
+  if (!term.is(Kind::product) || !is_open(term)) {
+    return term;
+  }
+  std::vector<Part> factors(term.parts().begin(), term.parts().end());
+  const auto root = std::ranges::find_if(factors, [](const Part& factor) {
+    return factor.term.is(Kind::product) && factor.weight.is(Kind::number) && factor.weight.number() < 0;
+  });
+  if (root == factors.end()) {
+    return term;
+  }
+  root->weight = root->weight + 1;
+  factors.push_back({root->term, term.terms().number(-1)});
+  return product_of(term.terms(), std::move(factors));
+}
+
+Term with_group(Term term, const Polish& polish) {
   if (!is_wide_sum(term)) {
     return term;
   }

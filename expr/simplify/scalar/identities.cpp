@@ -105,17 +105,17 @@ class Pairing {
   std::size_t current_ = 0;
 };
 
-bool join_waves(Pairing& pairing, Term term, Term first, Term second) {
+bool join_waves(Pairing& pairing, Term term, Term first, Term second, bool doubles) {
   const Term a = first.operand();
   const Term b = second.operand();
   const Term rest = term / (first * second);
   const auto joins_sum = [&](const AngleSum& rule) {
-    return first.is(rule.first) && second.is(rule.second) &&
+    return first.is(rule.first) && second.is(rule.second) && (doubles || a != b || rule.turn < 0) &&
            pairing.join(rule.sign * (rest * (apply(rule.third, a) * apply(rule.fourth, b))),
                         [&] { return rest * apply(rule.result, a + rule.turn * b); });
   };
   const auto joins_double = [&](const DoubleAngle& rule) {
-    return first == second && first.is(rule.squared) && pairing.join(rest / rule.weight, [&] {
+    return doubles && first == second && first.is(rule.squared) && pairing.join(rest / rule.weight, [&] {
       return rule.sign * (rest * apply(rule.result, 2 * a)) / rule.weight;
     });
   };
@@ -164,7 +164,7 @@ Term unfolded_logarithm(Term x) {
 
 }  // namespace
 
-Term with_joined_angles(Term term) {
+Term with_joined_angles(Term term, bool doubles) {
   const auto has_waves = [](const Part& part) { return waves_in(part.term).size() > 1; };
   if (!is_wide_sum(term) || std::ranges::none_of(term.parts(), has_waves)) {
     return term;
@@ -174,7 +174,7 @@ Term with_joined_angles(Term term) {
     const std::vector<Term> waves = waves_in(addend);
     for (std::size_t first = 0; first < waves.size(); ++first) {
       for (std::size_t second = 0; second < waves.size(); ++second) {
-        if (first != second && join_waves(pairing, addend, waves[first], waves[second])) {
+        if (first != second && join_waves(pairing, addend, waves[first], waves[second], doubles)) {
           return;
         }
       }

@@ -7,6 +7,9 @@
 namespace ricci::core::canonical {
 namespace {
 
+/// With the table's spare room, the sorted total, and an operand that is no longer charged itself.
+constexpr std::size_t entry_bytes = 4 * sizeof(Entry);
+
 /// The cost of arithmetic on it grows with its length, and faster.
 std::size_t work_on(const Number& value) {
   const std::size_t blocks = value.bytes() / 64;
@@ -123,10 +126,14 @@ std::vector<Unknown> unknowns_of(const Polynomial& polynomial) {
   return unknowns;
 }
 
+void PolynomialSum::reserve(std::size_t terms) {
+  charge_.resize(terms * entry_bytes);
+  table_.reserve(terms);
+}
+
 void PolynomialSum::add(Monomial monomial, const Number& coefficient) {
   effort_.spend(work_on(coefficient) + monomial.size() / 8);
-  // The table's spare room, the sorted total, and an operand that is no longer charged itself.
-  const std::size_t bytes = 4 * sizeof(Entry) + 2 * (monomial.size() * sizeof(Power) + coefficient.bytes());
+  const std::size_t bytes = entry_bytes + 2 * (monomial.size() * sizeof(Power) + coefficient.bytes());
   const auto [place, is_new] = table_.try_emplace(std::move(monomial), coefficient);
   if (!is_new) {
     place->second = place->second + coefficient;
@@ -189,6 +196,7 @@ Polynomial power(Effort& effort, const Polynomial& base, std::int64_t exponent) 
   }
   if (is_independent) {
     PolynomialSum sum(effort);
+    sum.reserve(count);
     add_power(sum, {{}, 1}, base, exponent);
     return sum.total();
   }

@@ -79,6 +79,9 @@ class PolynomialSum {
  public:
   explicit PolynomialSum(Effort& effort) : effort_(effort), charge_(effort.terms().budget(), 0) {}
 
+  /// Call it first, if at all.
+  void reserve(std::size_t terms);
+
   void add(Monomial monomial, const Number& coefficient);
   void add(const Polynomial& polynomial, const Entry& multiplier);
   Polynomial total();

@@ -15,6 +15,11 @@ Term exponent_product(Term inner, Term outer) {
   return outer.is(Kind::number) ? outer.number() * inner : inner * outer;
 }
 
+bool has_rational_power(const Number& base, const Number& exponent) {
+  const auto is_whole = [&](const PrimePower& prime) { return (prime.exponent * exponent).is_integer(); };
+  return !base.is_exact() || std::ranges::all_of(factorise(base), is_whole);
+}
+
 /// Factors go from `pending_` to `factors_` once no rule takes them apart, and back if like ones merge.
 class ProductBuilder {
  public:
@@ -148,7 +153,7 @@ class ProductBuilder {
     return true;
   }
 
-  /// (c * x)^r is c^r * x^r, where r is whole or c is positive.
+  /// (c * x)^r is c^r * x^r, where r is whole or c is positive. Higher roots of c would only clutter.
   bool take_content(Term sum, const Number& exponent) {
     const auto [rest, signed_content] = split_content(sum);
     const Number content = exponent.is_integer() ? signed_content : abs(signed_content);
@@ -156,6 +161,9 @@ class ProductBuilder {
         flatten_ == Flatten::all || (content.bits() * std::abs(exponent.approximate()) <= open_bits &&
                                      (!is_wide_sum(sum) || abs(exponent) <= content_exponent));
     if (content == 1 || !content.is_finite() || !(is_short || content == -1)) {
+      return false;
+    }
+    if (exponent.denominator() > 2 && !has_rational_power(content, exponent)) {
       return false;
     }
     // A long sum's opposite would be a multiple of it again, and not this sum's own form.

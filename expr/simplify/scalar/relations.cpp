@@ -4,6 +4,9 @@
 namespace ricci::core::canonical {
 namespace {
 
+/// A product that would have more terms is seldom shorter for being multiplied out.
+constexpr double most_multiplied_terms = 2000;
+
 /// With the unknown's sign turned, so that the product of the two holds only its even powers.
 Polynomial conjugate(Polynomial polynomial, Unknown unknown) {
   for (auto& [monomial, coefficient] : polynomial) {
@@ -93,6 +96,14 @@ std::optional<Polynomial> Field::related_quotient(const Polynomial& dividend, co
 }
 
 Fraction Field::divided_out(const Fraction& fraction) {
+  double terms = 1;
+  for (const auto& [place, exponent] : fraction.powers) {
+    const auto count = static_cast<double>(factors_[place].size());
+    terms *= exponent > 0 ? 1 + (count - 1) * static_cast<double>(exponent) : 1;
+  }
+  if (terms > most_multiplied_terms) {
+    return fraction;
+  }
   Polynomial above = normal(multiplied_out(fraction, 1));
   Fraction rest;
   for (auto [place, exponent] : fraction.powers) {

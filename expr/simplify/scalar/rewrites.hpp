@@ -6,14 +6,20 @@
 // cost that is linear in its parts, and give it back if they do not apply.
 namespace ricci::core::canonical {
 
-/// `a * x + a * y` as `a * (x + y)`.
-Term with_common_factors(Term term);
+using Polish = std::function<Term(Term)>;
+
+/// `a * x + a * y` as `a * polish(x + y)`.
+Term with_common_factors(Term term, const Polish& polish);
 
 /// A sum as two, each polished: the terms with the factor that would save most if taken out, and the rest.
-Term with_group(Term term, const std::function<Term(Term)>& polish);
+Term with_group(Term term, const Polish& polish);
+
+/// `a / (x^2 * sqrt(a / x))` as `sqrt(a / x) / x`.
+Term with_absorbed_factors(Term term);
 
 /// `cos(a) * cos(b) + sin(a) * sin(b)` as `cos(a - b)`, and its kin: with a = b, sin² + cos² = 1.
-Term with_joined_angles(Term term);
+/// Double angles, as from cos² - sin², hide what could still cancel, so they are made only if asked for.
+Term with_joined_angles(Term term, bool doubles);
 
 /// `2 * sin(a) * cos(a)` as `sin(2 * a)`.
 Term with_double_angles(Term term);

@@ -1,7 +1,5 @@
 #include "expr/simplify/scalar/search.hpp"
 
-#include "expr/simplify/scalar/rewrites.hpp"
-
 namespace ricci::core::canonical {
 namespace {
 
@@ -15,13 +13,13 @@ constexpr int joining_rounds = 4;
 /// What setting up an attempt costs, in the units of Effort.
 constexpr std::int64_t attempt_overhead = 100;
 
-Term shorter(Term best, Term other, double ratio = 1) {
-  return other->length < best->length && other->length <= ratio * best->length ? other : best;
+Term shorter(Term best, Term other) {
+  return other->length < best->length ? other : best;
 }
 
-Term joined(Term term) {
+Term joined(Term term, bool doubles) {
   for (int round = 0; round < joining_rounds; ++round) {
-    const Term next = shorter(term, with_joined_angles(term));
+    const Term next = shorter(term, with_joined_angles(term, doubles));
     if (std::exchange(term, next) == next) {
       break;
     }
@@ -30,12 +28,16 @@ Term joined(Term term) {
 }
 
 Term grouped(Term term) {
-  const Term best = shorter(term, with_common_factors(term));
-  return term.parts().size() > widest_grouped ? best : shorter(best, with_group(term, grouped));
+  if (term.parts().size() > widest_grouped) {
+    return term;
+  }
+  const Term factored =
+      with_common_factors(term, [](Term rest) { return shorter(rest, with_group(rest, grouped)); });
+  return shorter(term, factored != term ? factored : with_group(term, grouped));
 }
 
 Term polished_top(Term term) {
-  term = joined(term);
+  term = joined(term, true);
   for (const auto rewrite :
        {with_joined_logarithms, with_hyperbolic_functions, with_double_angles, grouped}) {
     term = shorter(term, rewrite(term));
@@ -83,13 +85,19 @@ Term Search::shortened(Term term) {
   for (Allowance* allowance : {&quick_, &thorough_}) {
     allowance->reserve += allowance->income * static_cast<std::int64_t>(term.parts().size());
   }
-  term = joined(term);
+  // A product may be new here, if a coefficient came out when its factors were shortened.
+  if (const auto [rest, coefficient] = split_coefficient(term); rest.is(Kind::product) && rest != term) {
+    const Term known = shortened_.find(rest);
+    return coefficient * (known ? known : shortened(rest));
+  }
+  term = shorter(term, with_absorbed_factors(term));
   if (!may_cancel(term)) {
     return term;
   }
-  const double ratio = goal_ == Goal::tidy ? clear_gain : 1;
-  const Term best = shorter(term, with_common_factors(term), ratio);
-  return shorter(best, shortest_form(term, best, Insight::plain, quick_, std::identity()), ratio);
+  Term best = joined(term, false);
+  best = shorter(best, with_common_factors(best, std::identity()));
+  const Term other = shortest_form(term, best, Insight::plain, quick_, std::identity());
+  return other->length <= (goal_ == Goal::tidy ? clear_gain : 1) * best->length ? other : best;
 }
 
 Term Search::finished(Term term) {
@@ -110,7 +118,7 @@ Term Search::finished(Term term) {
 }
 
 Term Search::shortest_form(Term term, Term best, Insight insight, Allowance& allowance,
-                           const std::function<Term(Term)>& polish) {
+                           const Polish& polish) {
   if (allowance.reserve <= 0 || term->length > allowance.longest || best.is(Kind::number)) {
     return best;
   }

@@ -2,6 +2,7 @@
 
 #include "expr/simplify.hpp"
 #include "expr/simplify/scalar/rational_form.hpp"
+#include "expr/simplify/scalar/rewrites.hpp"
 
 namespace ricci::core::canonical {
 
@@ -30,7 +31,7 @@ class Search {
 
   /// The shortest of `best` and the rational forms of `term`, each after `polish`.
   static Term shortest_form(Term term, Term best, Insight insight, Allowance& allowance,
-                            const std::function<Term(Term)>& polish);
+                            const Polish& polish);
 
   Goal goal_;
   Allowance quick_;
