@@ -49,7 +49,7 @@ std::optional<Id> entrywise(Phrases& phrases, std::span<const Factor> factors, c
 std::optional<Id> batched_chain(Phrases& phrases, std::vector<Factor> factors, const Labels& result,
                                 bool ends_in_vector) {
   const std::size_t core = ends_in_vector ? 1 : 2;
-  if (result.size() <= core) {
+  if (result.size() < core) {
     return std::nullopt;
   }
   const std::span<const Label> batch = all_of(result).first(result.size() - core);

@@ -35,6 +35,9 @@ Id real_literal(Phrases& phrases, Real value) {
 
 template <class Real>
 Id complex_literal(Phrases& phrases, std::complex<Real> value) {
+  if (value.imag() == 0) {
+    return real_literal(phrases, value.real());
+  }
   const TensorType type{DType::complex128, {}};
   const Real size = std::abs(value.imag());
   const Id imaginary = std::isfinite(size) ? phrases.add({Kind::number, fmt::format("{}j", size), {}, type})
@@ -59,6 +62,13 @@ Id with_point(Phrases& phrases, Id id) {
       items.push_back(in_dtype(phrases, item, DType::float64));
     }
     return list_of(phrases, std::move(items));
+  }
+  if (phrase.is(Kind::call, "where") && phrases[phrase.parts[1]].is_plain() &&
+      phrases[phrase.parts[2]].is_plain()) {
+    return phrases.call("where",
+                        {phrase.parts[0], in_dtype(phrases, phrase.parts[1], DType::float64),
+                         in_dtype(phrases, phrase.parts[2], DType::float64)},
+                        {DType::float64, phrase.type.shape});
   }
   return phrases.call("float64", {id}, {DType::float64, phrase.type.shape});
 }
@@ -217,6 +227,10 @@ Id in_shape(Phrases& phrases, Id id, const TensorType& type) {
     return phrases.call("broadcast_to", {typed, shape}, spread);
   }
   if (type.dtype != DType::float64) {
+    constexpr std::int64_t few = 4;
+    if (phrase.kind == Kind::number && is_small(type.shape) && element_count(type.shape) <= few) {
+      return nested_list(phrases, std::vector<Id>(element_count(type.shape), typed), type.shape);
+    }
     return phrases.call("full", {shape, typed}, spread);
   }
   if (phrase.is(Kind::number, "0")) {
@@ -225,6 +239,9 @@ Id in_shape(Phrases& phrases, Id id, const TensorType& type) {
   const Id ones = phrases.call("ones", {shape}, type);
   if (phrase.is(Kind::number, "1")) {
     return ones;
+  }
+  if (phrase.kind == Kind::product && phrases[phrase.parts[1]].is(Kind::number, "1")) {
+    return phrases.times(phrase.parts[0], ones);  // It was written so.
   }
   return typed == phrases.integer(-1) ? phrases.negative(ones) : phrases.times(typed, ones);
 }

@@ -11,20 +11,21 @@ namespace {
 // What is assumed of a symbolic extent, so that `2 * n` and `m * n` need no cast.
 constexpr double largest_extent = 0x1p31;
 
-const TensorType integer_type{DType::int64, {}};
+TensorType integer_type() {
+  return {DType::int64, {}};
+}
+
+std::uint32_t hash_of(const Phrase& phrase) {
+  std::size_t hash = std::hash<std::string>()(phrase.text) + static_cast<std::size_t>(phrase.kind);
+  boost::hash_range(hash, phrase.parts.begin(), phrase.parts.end());
+  return static_cast<std::uint32_t>(hash);
+}
 
 }  // namespace
 
-std::size_t Phrases::ByStructure::operator()(Id id) const {
-  const Phrase& phrase = (*phrases)[id];
-  std::size_t hash = std::hash<std::string>()(phrase.text) + static_cast<std::size_t>(phrase.kind);
-  boost::hash_range(hash, phrase.parts.begin(), phrase.parts.end());
-  return hash;
-}
-
-bool Phrases::ByStructure::operator()(Id left, Id right) const {
-  const Phrase& first = (*phrases)[left];
-  const Phrase& second = (*phrases)[right];
+bool Phrases::ByStructure::operator()(const Entry& left, const Entry& right) const {
+  const Phrase& first = (*phrases)[left.id];
+  const Phrase& second = (*phrases)[right.id];
   return first.is(second.kind, second.text) && first.parts == second.parts && first.type == second.type;
 }
 
@@ -42,13 +43,13 @@ Id Phrases::add(Phrase phrase) {
   }
   const std::size_t bytes = sizeof(Phrase) + phrase.text.size() + phrase.parts.size() * sizeof(Id);
   phrases_.push_back(std::move(phrase));
-  const auto [place, is_new] = ids_.insert(static_cast<Id>(phrases_.size() - 1));
+  const auto [place, is_new] = ids_.insert({static_cast<Id>(phrases_.size() - 1), hash_of(phrases_.back())});
   if (is_new) {
     charge_.resize(charge_.bytes() + bytes);
   } else {
     phrases_.pop_back();
   }
-  return *place;
+  return place->id;
 }
 
 Id Phrases::symbol(const std::string& name, const TensorType& type) {
@@ -78,7 +79,7 @@ Id Phrases::integer(std::string_view digits) {
   if (digits.starts_with('-')) {
     return negative(integer(digits.substr(1)));
   }
-  Phrase number{Kind::number, std::string(digits), {}, integer_type};
+  Phrase number{Kind::number, std::string(digits), {}, integer_type()};
   std::from_chars(digits.begin(), digits.end(), number.bound);  // Out of range, it stays infinite.
   return add(std::move(number));
 }
@@ -88,11 +89,11 @@ Id Phrases::named_extent(const std::string& name) {
   Ids measured;
   if (const auto found = measures_.find(name); found != measures_.end()) {
     const auto [holder, axis] = found->second;
-    measured.push_back(axis == 0 ? call("len", {holder}, integer_type)
-                                 : subscript(attribute(holder, "shape", integer_type),
+    measured.push_back(axis == 0 ? call("len", {holder}, integer_type())
+                                 : subscript(attribute(holder, "shape", integer_type()),
                                              {integer(static_cast<std::int64_t>(axis))}, {}));
   }
-  return add({Kind::name, name, std::move(measured), integer_type, largest_extent});
+  return add({Kind::name, name, std::move(measured), integer_type(), largest_extent});
 }
 
 Id Phrases::extent(const Extent& length) {

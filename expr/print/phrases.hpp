@@ -129,11 +129,16 @@ class Phrases {
   [[nodiscard]] TensorType common_type(std::span<const Id> operands) const;
 
  private:
-  /// Hashes and compares the phrases that ids stand for.
+  /// It keeps its phrase's hash, so that the table grows without reading any phrase.
+  struct Entry {
+    Id id;
+    std::uint32_t hash;
+  };
+
   struct ByStructure {
     const std::deque<Phrase>* phrases;
-    std::size_t operator()(Id id) const;
-    bool operator()(Id left, Id right) const;
+    std::size_t operator()(const Entry& entry) const { return entry.hash; }
+    bool operator()(const Entry& left, const Entry& right) const;
   };
 
   struct Measure {
@@ -150,7 +155,7 @@ class Phrases {
   const Workshop& workshop_;
   Charge charge_;
   std::deque<Phrase> phrases_;
-  boost::unordered_flat_set<Id, ByStructure, ByStructure> ids_;
+  boost::unordered_flat_set<Entry, ByStructure, ByStructure> ids_;
   std::set<std::string> taken_;
   std::map<std::string, Measure> measures_;
 };

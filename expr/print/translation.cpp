@@ -117,6 +117,50 @@ class Translator {
     return phrases_.add({Kind::update, {}, std::move(parts), node_->type()});
   }
 
+  /// The scalars of a small tensor that is a literal.
+  std::optional<Ids> entries(const NodePtr& node) {
+    return is_plain_dtype(node->dtype()) ? entries_of(phrases_, loose(node), node->shape()) : std::nullopt;
+  }
+
+  Id literal(const Ids& all) { return nested_list(phrases_, {all.data(), all.size()}, node_->shape()); }
+
+  /// Puts values into a view of the node's entries.
+  void place(const Ids& values, const View& view, const Shape& shape, Ids& all) const {
+    const Id* next = values.data();
+    for_each_index(shape, [&](const Shape& index) {
+      all[flat_index(index_through(view, index), node_->shape())] = *next++;
+    });
+  }
+
+  std::optional<Ids> joined_entries(std::size_t axis) {
+    std::optional<Ids> all = entries_of(phrases_, phrases_.integer(0), node_->shape());
+    View view = whole_view(node_->rank());
+    for (const NodePtr& part : node_->operands()) {
+      const std::optional<Ids> values = all ? entries(part) : std::nullopt;
+      if (!values) {
+        return std::nullopt;
+      }
+      place(*values, view, part->shape(), *all);
+      view.starts[axis] += part->shape()[axis];
+    }
+    return all;
+  }
+
+  /// The items of a concatenation along the first axis, if each part is one item.
+  std::optional<Ids> stacked_items() {
+    const TensorType item{node_->dtype(), {node_->shape().begin() + 1, node_->shape().end()}};
+    Ids items;
+    for (const NodePtr& part : node_->operands()) {
+      const Id id = loose(part);
+      const Phrase& phrase = phrases_[id];
+      if (part->shape()[0] != 1 || (phrase.rank() == part->rank() && phrase.kind != Kind::list)) {
+        return std::nullopt;
+      }
+      items.push_back(in_shape(phrases_, phrase.rank() == part->rank() ? phrase.parts[0] : id, item));
+    }
+    return items;
+  }
+
   Id of(const Data& /*how*/) { throw std::logic_error("data is printed as its elements"); }
   Id of(const Fill& how) { return scalar_literal(phrases_, how.value); }
   Id of(const Count& how) { return count_phrase(phrases_, how.start, how.steps, node_->shape()); }
@@ -147,6 +191,16 @@ class Translator {
     if (phrases_[source].is_scalar() || only_broadcasts(how, node_->shape(), operand(0)->shape())) {
       return source;
     }
+    const bool is_part =
+        !is_symbolic(node_->shape()) && !is_symbolic(how.starts) && node_->size() <= operand(0)->size();
+    if (const std::optional<Ids> all =
+            is_part && phrases_[source].kind == Kind::list ? entries(operand(0)) : std::nullopt) {
+      Ids picked;
+      for_each_index(node_->shape(), [&](const Shape& index) {
+        picked.push_back((*all)[flat_index(index_through(how, index), operand(0)->shape())]);
+      });
+      return literal(picked);
+    }
     return view_phrase(phrases_, shaped(operand(0)), how, node_->shape());
   }
 
@@ -154,6 +208,9 @@ class Translator {
     const Shape& shape = node_->shape();
     if (const Id source = loose(operand(0)); phrases_[source].is_scalar()) {
       return source;
+    }
+    if (const std::optional<Ids> all = entries(operand(0))) {
+      return literal(*all);
     }
     const Id source = full(operand(0));
     return shape.size() == 1 ? call("ravel", {source}) : call("reshape", {source, phrases_.shape(shape)});
@@ -228,47 +285,21 @@ class Translator {
 
   Id of(const Write& how) {
     const Shape& shape = operand(1)->shape();
-    if (is_plain_dtype(node_->dtype())) {
-      std::optional<Ids> entries = entries_of(phrases_, loose(operand(0)), node_->shape());
-      const std::optional<Ids> values =
-          entries ? entries_of(phrases_, loose(operand(1)), shape) : std::nullopt;
-      if (values && !is_symbolic(how.view.starts)) {
-        const Id* next = values->data();
-        for_each_index(shape, [&](const Shape& index) {
-          (*entries)[flat_index(index_through(how.view, index), node_->shape())] = *next++;
-        });
-        return nested_list(phrases_, {entries->data(), entries->size()}, node_->shape());
-      }
+    std::optional<Ids> all = entries(operand(0));
+    if (const std::optional<Ids> values = all ? entries(operand(1)) : std::nullopt;
+        values && !is_symbolic(how.view.starts)) {
+      place(*values, how.view, shape, *all);
+      return literal(*all);
     }
     return updated(loose(operand(1)), indices_of(phrases_, how.view, shape, node_->shape()));
   }
 
-  /// What a part of a concatenation along the first axis adds to a literal.
-  std::optional<Ids> items_of(const NodePtr& part) {
-    const Id id = loose(part);
-    const TensorType item{part->dtype(), {part->shape().begin() + 1, part->shape().end()}};
-    if (is_plain_dtype(part->dtype()) && (phrases_[id].is_plain() || !phrases_[id].is_scalar())) {
-      if (const std::optional<Ids> entries = entries_of(phrases_, id, part->shape())) {
-        return phrases_[nested_list(phrases_, {entries->data(), entries->size()}, part->shape())].parts;
-      }
-    }
-    if (part->shape()[0] == 1 && phrases_[id].rank() < part->rank()) {
-      return Ids{in_shape(phrases_, id, item)};
-    }
-    return std::nullopt;
-  }
-
   Id of(const Concatenate& how) {
-    Ids items;
-    const auto adds_items = [&](const NodePtr& part) {
-      const std::optional<Ids> more = items_of(part);
-      if (more) {
-        items.insert(items.end(), more->begin(), more->end());
-      }
-      return more.has_value();
-    };
-    if (how.axis == 0 && std::ranges::all_of(node_->operands(), adds_items)) {
-      return list_of(phrases_, std::move(items));
+    if (const std::optional<Ids> all = joined_entries(how.axis)) {
+      return literal(*all);
+    }
+    if (std::optional<Ids> items = how.axis == 0 ? stacked_items() : std::nullopt) {
+      return list_of(phrases_, *std::move(items));
     }
     Ids arguments{phrases_.tuple(each(&Translator::shaped))};
     TensorType type{DType::bool_, node_->shape()};
