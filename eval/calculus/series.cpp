@@ -1,25 +1,89 @@
 #include "eval/calculus/series.hpp"
 
-#include "eval/calculus/derivative.hpp"
+#include "eval/calculus/expansion.hpp"
 #include "eval/calculus/formulas.hpp"
-#include "eval/calculus/substitution.hpp"
-#include "eval/calculus/unknowns.hpp"
-#include "eval/tensor/term.hpp"
+#include "eval/tensor/complex.hpp"
+#include "expr/build.hpp"
+#include "expr/entries.hpp"
+#include "expr/entries/arithmetic.hpp"
 
 namespace ricci::core {
+namespace {
+
+/// Entries are expanded one by one, since each may have a zero or a pole of its own. Larger tensors, and
+/// those of tensor symbols, have tensors for coefficients.
+bool is_small(const GraphNode& node) {
+  constexpr std::int64_t most_entries = 1024;
+  return !is_symbolic(node.shape()) && node.size() > 0 && node.size() <= most_entries;
+}
+
+bool has_small_operands(const GraphNode& node) {
+  return std::ranges::all_of(node.operands(), [](const NodePtr& operand) { return is_small(*operand); });
+}
+
+bool is_map(const GraphNode& node, Op op) {
+  return node.primitive() == Primitive(Map{op});
+}
+
+/// `coefficient * power`, with the power over the fraction's bar: `2 * x^5 / 15`.
+NodePtr term_of(const NodePtr& coefficient, const NodePtr& power) {
+  if (is_map(*coefficient, Op::negative) || is_map(*coefficient, Op::divide)) {
+    Operands operands = coefficient->operands();
+    operands[0] = term_of(operands[0], power);
+    return with_operands(coefficient, std::move(operands));
+  }
+  return is_whole_leaf(*coefficient, -1) ? make_map(Op::negative, {power})
+                                         : sparse_multiply(coefficient, power);
+}
+
+NodePtr polynomial(const Workshop& workshop, Nodes coefficients, const NodePtr& offset,
+                   const GraphNode& like) {
+  NodePtr total = make_whole_like(0, like);
+  Charge charge(workshop.budget, 0);
+  for (std::int64_t degree = 0; degree < std::ssize(coefficients); ++degree) {
+    if (!coefficients[degree]) {
+      continue;
+    }
+    charge.resize(charge.bytes() + 4 * sizeof(GraphNode));
+    NodePtr term = coefficients[degree];
+    if (degree > 0) {
+      const NodePtr power =
+          degree == 1 ? offset : make_map(Op::power, {offset, make_whole_like(degree, *offset)});
+      term = term_of(term, make_broadcast(make_cast(power, like.dtype()), like.shape()));
+    }
+    total = sparse_add(total, term);
+  }
+  return total;
+}
+
+}  // namespace
 
 NodePtr taylor_polynomial(Context& context, const NodePtr& formula, const NodePtr& variable,
                           const NodePtr& at, std::int64_t order) {
-  Term total(context, make_exact("0", formula->shape(), formula->device()));
-  const Term offset = Term(context, variable) - at;
-  NodePtr coefficient = formula;
-  for (std::int64_t degree = 0; degree < order; ++degree) {
-    const NodePtr there = substitute(context, coefficient, {{name_of(*variable), {at, {}}}}, "series");
-    total = total + offset.map(Op::power, to_formula(context, degree)) * there;
-    coefficient =
-        (Term(context, derivative(context, coefficient, variable)) / to_formula(context, degree + 1)).node();
+  if (is_complex(formula->dtype())) {
+    return make_map(Op::complex, {taylor_polynomial(context, real_part(formula), variable, at, order),
+                                  taylor_polynomial(context, imaginary_part(formula), variable, at, order)});
   }
-  return simplified(context, total.node(), Goal::tidy);
+  const auto is_variable = [&](const NodePtr& symbol) {
+    return symbol->primitive() == variable->primitive();
+  };
+  if (std::ranges::any_of(symbols_in(context, at), is_variable)) {
+    fail(ErrorKind::value, "series: the point depends on the variable: use another symbol for it");
+  }
+  const Workshop workshop = workshop_of(context);
+  const NodePtr point = simplify(workshop, at, Goal::tidy);
+  Expansion expansion(context, workshop, variable, point);
+  const NodePtr offset = sparse_subtract(variable, point);
+  const auto expanded = [&](const NodePtr& part) {
+    return polynomial(workshop, expansion.coefficients(part, order), offset, *part);
+  };
+  const auto is_tensor = [](const NodePtr& symbol) { return symbol->rank() > 0; };
+  if (!is_small(*formula) || std::ranges::any_of(symbols_in(context, formula), is_tensor)) {
+    return expanded(formula);
+  }
+  std::vector<NodePtr> entries = Entries(workshop, has_small_operands).all(formula);
+  std::ranges::transform(entries, entries.begin(), expanded);
+  return make_tensor_of(entries, formula->shape());
 }
 
 }  // namespace ricci::core
