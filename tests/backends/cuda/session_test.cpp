@@ -71,6 +71,22 @@ BOOST_AUTO_TEST_CASE(devices_do_not_mix_but_plain_numbers_do) {
   BOOST_TEST(session.eval("sum(2 * y + 0.5)").tensor().item<double>() == 14);
 }
 
+BOOST_AUTO_TEST_CASE(derivatives_follow_tensors_between_devices) {
+  Session session;
+  session.eval(R"(
+    x = linspace(1, 2, 20000)
+    fn f(x) { x[0] = x[1] * x[2]; sum(sin(x[1:] * x[:-1])) + sum(x[[3, 3]]^2) }
+    there = grad(f)(to(x, "cuda"))
+    across = grad(x -> f(to(x, "cuda")))(x)
+    sym s
+    formula = lambdify(diff(s^3 / 3, s), s)(to(x, "cuda")))");
+  for (const char* source : {R"(there.device == "cuda:0" and allclose(to(there, "cpu"), grad(f)(x)))",
+                             R"(across.device == "cpu" and allclose(across, grad(f)(x)))",
+                             R"(formula.device == "cuda:0" and allclose(to(formula, "cpu"), x^2))"}) {
+    BOOST_TEST(session.eval(source).str() == "True", source);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_memory_limit_counts_device_tensors) {
   Session session({.max_memory = 64 << 20, .device = "cuda"});
   session.eval("x = realize(arange(5000000))");
