@@ -1,5 +1,4 @@
 #include "eval/builtins/builtin.hpp"
-#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/operators.hpp"
@@ -105,10 +104,6 @@ Value run_identities_like(Context& context, const Arguments& arguments) {
   return identities(context, a->type(), a->device());
 }
 
-Value run_may_vary(Context& context, const Arguments& arguments) {
-  return carries_derivative(*to_tensor(context, arguments[0]));
-}
-
 constexpr auto builtins = std::to_array<Builtin>({
     {"solve", "a, b",
      "The x for which a @ x is b, where b is one vector or else matrices. A singular matrix is an error.",
@@ -143,7 +138,6 @@ constexpr auto builtins = std::to_array<Builtin>({
      run_square_matrices},
     {"_identities_like", "a", "Identity matrices with the shape, dtype and device of a.",
      run_identities_like},
-    {"_may_vary", "a", "Whether a running transform may want a derivative by a.", run_may_vary},
 });
 
 }  // namespace

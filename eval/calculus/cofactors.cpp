@@ -2,6 +2,7 @@
 
 #include "eval/calculus/levels.hpp"
 #include "eval/tensor/factorisation.hpp"
+#include "eval/tensor/indexing.hpp"
 #include "eval/tensor/reduction.hpp"
 
 namespace ricci::core {
@@ -91,10 +92,20 @@ MatrixTerm cofactors(const MatrixTerm& a, const NodePtr& determinants) {
   const Term condition(context,
                        reduce(Op::add, a.times(dual).elements().map(Op::abs).node(), matrix_axes, true));
   const Term is_doubtful = is_singular | (condition > most_loss * static_cast<double>(a.rows()));
-  if (!is_doubtful.node()->lacks_value() && !any_true(context, is_doubtful.node())) {
-    return dual.times(det);
+  MatrixTerm quick = dual.times(det);
+  if (is_doubtful.node()->lacks_value()) {
+    return singular_cofactors(a.only(is_doubtful)).only(is_doubtful, quick);
   }
-  return singular_cofactors(a.only(is_doubtful)).only(is_doubtful, dual.times(det));
+  if (!any_true(context, is_doubtful.node())) {
+    return quick;
+  }
+  // An svd costs ten inverses, so the rest of a batch is spared it.
+  const Shape list{determinants->size(), a.rows(), a.rows()};
+  const Value picked = make_reshape(is_doubtful.node(), {list.front()});
+  const MatrixTerm doubtful = a.with(index_tensor(context, make_reshape(a.node(), list), picked));
+  NodePtr all = make_reshape(quick.node(), list);
+  assign_tensor(context, all, {&picked, 1}, singular_cofactors(doubtful));
+  return a.with(make_reshape(all, a.node()->shape()));
 }
 
 }  // namespace ricci::core
