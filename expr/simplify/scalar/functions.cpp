@@ -144,7 +144,7 @@ Term real_rule(Op op, std::span<const Term> operands) {
 
 Term apply(Op op, DType dtype, std::span<const Term> operands) {
   const bool is_real = operands.front()->dtype == DType::float64 && op != Op::cast && op != Op::complex;
-  Term result = is_real ? real_rule(op, operands) : Term();
+  Term result = is_real ? real_rule(op, operands) : complex_rule(op, dtype, operands);
   result = result ? result : selection_rule(op, dtype, operands);
   return result ? result : operands.front().terms().call(op, dtype, operands);
 }

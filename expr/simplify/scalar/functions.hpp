@@ -18,6 +18,7 @@ Term with_operands(Term term, const std::function<Term(Term, bool)>& replace, Fl
 Term trigonometric_rule(Op op, Term x);
 Term logarithmic_rule(Op op, Term x);
 Term selection_rule(Op op, DType dtype, std::span<const Term> operands);
+Term complex_rule(Op op, DType dtype, std::span<const Term> operands);
 Term sign_rule(Op op, Term x);
 Term number_rule(Op op, std::span<const Term> operands);
 

@@ -113,7 +113,7 @@ Quotient Phrasing::quotient(const Addend& addend, bool leads) const {
     }
   }
   for (auto& [base, exponent] : factors) {
-    if (leads && coefficient < 0 && exponent == 1 && is_difference(base)) {
+    if (leads && coefficient < 0 && exponent == 1 && base.parts().size() == 2 && is_difference(base)) {
       base = -base;
       coefficient = -coefficient;
     }

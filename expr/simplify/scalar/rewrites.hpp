@@ -21,6 +21,9 @@ Term with_absorbed_factors(Term term);
 /// Double angles, as from cos² - sin², hide what could still cancel, so they are made only if asked for.
 Term with_joined_angles(Term term, bool doubles);
 
+/// `tan(a)^2 + 1` as `1 / cos(a)^2`, which is as short, and joins other factors.
+Term with_secant(Term term);
+
 /// `2 * sin(a) * cos(a)` as `sin(2 * a)`.
 Term with_double_angles(Term term);
 

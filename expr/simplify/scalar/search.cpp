@@ -6,6 +6,9 @@ namespace {
 /// A derivative keeps the shape of its function, and so its accuracy, unless another is this much shorter.
 constexpr double clear_gain = 0.8;
 
+/// The quick search may have given up on a longer derivative, and the next would then swell further.
+constexpr double swollen = 400;
+
 /// Grouping costs the square of a sum's width.
 constexpr std::size_t widest_grouped = 64;
 constexpr int joining_rounds = 4;
@@ -36,23 +39,27 @@ Term grouped(Term term) {
   return shorter(term, factored != term ? factored : with_group(term, grouped));
 }
 
-Term polished_top(Term term) {
+/// Applies `polish` to a term, and first to its factors.
+Term throughout(const Polish& polish, Term term) {
+  const auto [rest, coefficient] = split_coefficient(term);
+  if (rest.is(Kind::product)) {
+    const auto replace = [&](Term base, bool is_enclosed) { return is_enclosed ? base : polish(base); };
+    term = shorter(term, coefficient * with_operands(rest, replace, Flatten::open));
+  }
+  return polish(term);
+}
+
+Term lightly_polished(Term term) {
+  return joined(term, false);
+}
+
+Term polished(Term term) {
   term = joined(term, true);
   for (const auto rewrite :
        {with_joined_logarithms, with_hyperbolic_functions, with_double_angles, grouped}) {
     term = shorter(term, rewrite(term));
   }
   return term;
-}
-
-/// Of a product, the sums in it too.
-Term polished(Term term) {
-  const auto [rest, coefficient] = split_coefficient(term);
-  if (rest.is(Kind::product)) {
-    const auto polish = [](Term base, bool is_enclosed) { return is_enclosed ? base : polished_top(base); };
-    term = shorter(term, coefficient * with_operands(rest, polish, Flatten::open));
-  }
-  return polished_top(term);
 }
 
 /// Whether arithmetic on it could cancel anything: it has a sum at its top, or among its factors.
@@ -67,7 +74,9 @@ bool may_cancel(Term term) {
 Search::Search(Goal goal)
     : goal_(goal),
       quick_{.each = 30'000, .reserve = 600'000, .income = 2, .longest = 2'000},
-      thorough_{.each = 1'000'000, .reserve = 6'000'000, .income = 8, .longest = 1e9} {}
+      thorough_(goal == Goal::tidy
+                    ? Allowance{.each = 200'000, .reserve = 200'000, .income = 1, .longest = 1e5}
+                    : Allowance{.each = 1'000'000, .reserve = 6'000'000, .income = 8, .longest = 1e9}) {}
 
 Term Search::operator()(Term root) {
   const auto improved = [&](Term operand, bool is_enclosed) {
@@ -90,27 +99,33 @@ Term Search::shortened(Term term) {
     const Term known = shortened_.find(rest);
     return coefficient * (known ? known : shortened(rest));
   }
-  term = shorter(term, with_absorbed_factors(term));
+  term = with_secant(shorter(term, with_absorbed_factors(term)));
   if (!may_cancel(term)) {
     return term;
   }
-  Term best = joined(term, false);
+  Term best = lightly_polished(term);
   best = shorter(best, with_common_factors(best, std::identity()));
-  const Term other = shortest_form(term, best, Insight::plain, quick_, std::identity());
-  return other->length <= (goal_ == Goal::tidy ? clear_gain : 1) * best->length ? other : best;
+  return preferred(best, shortest_form(term, best, Insight::plain, quick_, lightly_polished));
+}
+
+Term Search::preferred(Term plain, Term shortest) const {
+  return goal_ == Goal::tidy && shortest->length > clear_gain * plain->length ? plain : shortest;
 }
 
 Term Search::finished(Term term) {
   const bool is_arithmetic = term.is(Kind::sum) || term.is(Kind::product);
-  if (goal_ == Goal::tidy || !is_arithmetic) {
+  if (!is_arithmetic || (goal_ == Goal::tidy && term->length < swollen)) {
     return term;
   }
   if (const Term known = finished_.find(term)) {
     return known;
   }
-  Term best = thorough_.reserve > 0 ? polished(term) : term;
-  for (const Insight insight : {Insight::plain, Insight::unfolded}) {
-    best = shortest_form(term, best, insight, thorough_, polished);
+  Term best = term;
+  if (goal_ == Goal::tidy) {
+    best = preferred(term, shortest_form(term, term, Insight::plain, thorough_, lightly_polished));
+  } else if (thorough_.reserve > 0) {
+    best = shortest_form(term, throughout(polished, term), Insight::plain, thorough_, polished);
+    best = shortest_form(term, best, Insight::unfolded, thorough_, polished);
   }
   finished_.set(term, best);
   finished_.set(best, best);
@@ -130,7 +145,7 @@ Term Search::shortest_form(Term term, Term best, Insight insight, Allowance& all
       // Polishing does not make up for much more length.
       if (std::ranges::count(seen, form) == 0 && form->length < 8 * best->length) {
         seen.push_back(form);
-        best = shorter(best, polish(form));
+        best = shorter(best, throughout(polish, form));
         effort.spend(static_cast<std::size_t>(form->length));
       }
       return !best.is(Kind::number);

@@ -29,6 +29,8 @@ class Search {
   /// For a whole formula or an argument in one, where a longer search can pay.
   Term finished(Term term);
 
+  [[nodiscard]] Term preferred(Term plain, Term shortest) const;
+
   /// The shortest of `best` and the rational forms of `term`, each after `polish`.
   static Term shortest_form(Term term, Term best, Insight insight, Allowance& allowance,
                             const Polish& polish);

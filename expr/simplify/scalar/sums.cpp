@@ -39,9 +39,14 @@ void collect(Terms& terms, std::vector<Addend>& addends, Flatten flatten) {
   std::erase_if(addends, [](const Addend& addend) { return addend.coefficient == 0; });
 }
 
-/// With the sign of the first term.
+/// With the sign of the first term. Inexact coefficients have one only if they are all of one size.
 Number content_of(Term sum) {
-  const int sign = sum.parts().front().weight.number().sign();
+  const Number& first = sum.parts().front().weight.number();
+  const auto is_as_large = [&](const Part& part) { return abs(part.weight.number()) == abs(first); };
+  if (!first.is_exact() && is_open(sum) && std::ranges::all_of(sum.parts(), is_as_large)) {
+    return first;
+  }
+  const int sign = first.sign();
   Number content = 0;
   for (const Part& part : sum.parts()) {
     const Number& coefficient = part.weight.number();
@@ -115,7 +120,7 @@ Addend split_content(Term term) {
   }
   const Number& first = term.parts().front().weight.number();
   return {term->primitive,
-          first.is_exact() ? first / term->primitive.parts().front().weight.number() : first.sign()};
+          first.is_finite() ? first / term->primitive.parts().front().weight.number() : first.sign()};
 }
 
 std::pair<Term, Number> split_constant(Term term) {

@@ -110,6 +110,7 @@ BOOST_AUTO_TEST_CASE(functions_have_their_values_parities_and_inverses) {
                               {"exp(2 * log(x) + y)", "x^2 * exp(y)"},
                               {"log(2 * x) - log(x)", "log(2)"},
                               {"log(x * y) - log(x) - log(y)", "0"},
+                              {"abs(x * y) - abs(x) * abs(y)", "0"},
                               {"x / abs(x)", "sign(x)"},
                               {"abs(x) * sign(x)", "x"},
                               {"abs(-2 * x * exp(y))", "2 * exp(y) * abs(x)"},
@@ -138,10 +139,21 @@ BOOST_AUTO_TEST_CASE(trigonometric_identities_shorten) {
                           });
 }
 
+BOOST_AUTO_TEST_CASE(complex_arithmetic_goes_by_parts) {
+  check_forms("simplify", {
+                              {"real(1j * x)", "0"},
+                              {"imag(1j * x)", "x"},
+                              {"real((x + 1j * y) * (x - 1j * y))", "x^2 + y^2"},
+                              {"imag(-(x + 2j)^2)", "-4 * x"},
+                              {"real(diff(exp(1j * x), x))", "-sin(x)"},
+                          });
+}
+
 BOOST_AUTO_TEST_CASE(fractions_cancel) {
   check_forms("simplify",
               {
                   {"(x^2 - 1) / (x - 1) - x", "1"},
+                  {"(0.1 * x^2 - 0.1) / (x - 1)", "0.1 * x + 0.1"},
                   {"x^2 + 2 * x + 1", "(x + 1)^2"},
                   {"a * x + a * y + b * x + b * y", "(a + b) * (x + y)"},
                   {"expand((x + 2 * y * z - 3)^2 * (x - z)) / expand((x + 2 * y * z - 3)^2 * (y + z))",
@@ -186,6 +198,7 @@ BOOST_AUTO_TEST_CASE(derivatives_are_written_as_a_person_would) {
                        {"x^n", "n * x^(n - 1)"},
                        {"(1 - x)^20", "-20 * (1 - x)^19"},
                        {"x * exp(x)", "(x + 1) * exp(x)"},
+                       {"tan(x)", "1 / cos(x)^2"},
                        {"x / (1 + x)", "1 / (x + 1)^2"},
                        {"arcsin(x / 2)", "1 / sqrt(4 - x^2)"},
                        {"arctanh(x)", "1 / (1 - x^2)"},
