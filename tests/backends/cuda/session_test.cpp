@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(derivatives_follow_tensors_between_devices) {
   Session session;
   session.eval(R"(
     x = linspace(1, 2, 20000)
-    fn f(x) { x[0] = x[1] * x[2]; sum(sin(x[1:] * x[:-1])) + sum(x[[3, 3]]^2) }
+    fn f(x) { x[0] = x[1] * x[2]; sum(sin(x[1:] * x[:-1])) + sum(x[(3, 3),]^2) }
     there = grad(f)(to(x, "cuda"))
     across = grad(x -> f(to(x, "cuda")))(x)
     sym s
