@@ -30,7 +30,13 @@ Shape through(const View& view, const Shape& index) {
   return compose(view, {{}, index}).starts;
 }
 
-/// The inverse of `through`, for the view of a Write; nothing outside it.
+bool is_slice(const View& view) {
+  return std::ranges::all_of(view.axes, [&](const View::Axis& axis) {
+    return axis.step == 0 || std::ranges::count(view.axes, axis.source, &View::Axis::source) == 1;
+  });
+}
+
+/// The inverse of `through`, for a slice; nothing outside it.
 std::optional<Shape> back_through(const View& view, const Shape& shape, const Shape& index) {
   Shape inner(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -55,7 +61,8 @@ bool descend(NodePtr& tensor, Shape& index) {
     for (; index[parts->axis] >= operands[holder]->shape()[parts->axis]; ++holder) {
       index[parts->axis] -= operands[holder]->shape()[parts->axis];
     }
-  } else if (const auto* write = std::get_if<Write>(&tensor->primitive())) {
+  } else if (const auto* write = std::get_if<Write>(&tensor->primitive());
+             write != nullptr && is_slice(write->view)) {
     if (std::optional<Shape> inner = back_through(write->view, operands[1]->shape(), index)) {
       index = *std::move(inner);
       holder = 1;

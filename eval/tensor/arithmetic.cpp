@@ -51,11 +51,23 @@ DTypeKind category(DType dtype) {
   return is_integer(dtype) ? DTypeKind::signed_integer : info(dtype).kind;
 }
 
+/// A scalar symbol, or a plain number that a transform follows, goes to any device as the number would.
+bool stands_for_number(const GraphNode& tensor) {
+  return tensor.traced() && tensor.rank() == 0;
+}
+
+std::optional<Device> leading_device(std::span<const Value> values) {
+  const auto leader = std::ranges::find_if(values, [](const Value& value) {
+    return value.is<NodePtr>() && !stands_for_number(*value.as<NodePtr>());
+  });
+  return leader != values.end() ? leader->as<NodePtr>()->device() : device_among(values);
+}
+
 /// One operation's operands on their way to a common device, shape and dtype.
 class Application {
  public:
   Application(Context& context, Op op, std::span<const Value> values)
-      : context_(context), op_(op), values_(values), device_(device_among(values)) {
+      : context_(context), op_(op), values_(values), device_(leading_device(values)) {
     for (std::size_t index = 0; index < values.size(); ++index) {
       if (!values[index].is_number()) {
         add_tensor(index, to_tensor(context, values[index], std::nullopt, device_));
@@ -114,6 +126,9 @@ class Application {
 
   void add_tensor(std::size_t index, NodePtr tensor) {
     device_ = device_.value_or(tensor->device());
+    if (tensor->device() != *device_ && stands_for_number(*tensor)) {
+      tensor = to_device(context_, tensor, *device_);
+    }
     require_same_device(*device_, tensor->device());
     std::optional<Shape> shape = broadcast_shapes(shape_, tensor->shape());
     if (!shape) {

@@ -80,7 +80,8 @@ BOOST_AUTO_TEST_CASE(derivatives_follow_tensors_between_devices) {
     across = grad(x -> f(to(x, "cuda")))(x)
     sym s
     formula = lambdify(diff(s^3 / 3, s), s)(to(x, "cuda")))");
-  for (const char* source : {R"(there.device == "cuda:0" and allclose(to(there, "cpu"), grad(f)(x)))",
+  for (const char* source : {R"(grad(a -> sum(a * to([1.0, 2.0], "cuda")))(5) == 3)",
+                             R"(there.device == "cuda:0" and allclose(to(there, "cpu"), grad(f)(x)))",
                              R"(across.device == "cpu" and allclose(across, grad(f)(x)))",
                              R"(formula.device == "cuda:0" and allclose(to(formula, "cpu"), x^2))"}) {
     BOOST_TEST(session.eval(source).str() == "True", source);
