@@ -58,17 +58,16 @@ fn check_formula(f, symbol, x) {
 )";
 
 /// Runs statements that assert what they check.
-void check_all(const std::vector<std::string>& sources) {
+void check_all(std::string_view source) {
   Session session;
   session.eval(helpers);
-  for (const std::string& source : sources) {
-    try {
-      session.eval(source);
-    } catch (const Error& error) {
-      BOOST_ERROR(source << ": " << error.report());
-    }
+  std::string failure;
+  try {
+    session.eval(source);
+  } catch (const Error& error) {
+    failure = error.report();
   }
-  BOOST_TEST(!sources.empty());
+  BOOST_CHECK_MESSAGE(failure.empty(), failure << "\nin: " << source);
 }
 
 /// A call of the operation on x and y, which lie between 0 and 1. Empty unless it takes and gives floats.
@@ -98,82 +97,92 @@ std::string call_of(const core::OpInfo& row) {
 BOOST_AUTO_TEST_SUITE(rules)
 
 BOOST_AUTO_TEST_CASE(every_operation_has_its_derivatives) {
-  std::vector<std::string> sources;
   for (const core::OpInfo& row : core::op_table) {
     if (const std::string call = call_of(row); !call.empty()) {
-      sources.push_back(fmt::format(
+      check_all(fmt::format(
           "check(both -> {{ let x = both[0]; let y = both[1]; {} }}, [[0.3, 0.8], [0.7, 0.35]])", call));
     }
   }
-  check_all(sources);
 }
 
 BOOST_AUTO_TEST_CASE(reductions) {
-  check_all(
-      {"for f in (sum, prod, min, max) { for axis in (None, 0, -1, (0, 2)) { check(x -> f(x, axis=axis), T) "
-       "} }",
-       "check(x -> max(x, axis=1, keepdims=True) * x, A)",
-       "check_batched(grad(x -> sum(prod(x, 0) + max(x, axis=0))), T)"});
+  check_all(R"(
+    for f in (sum, prod, min, max) { for axis in (None, 0, -1, (0, 2)) { check(x -> f(x, axis=axis), T) } }
+    check(x -> max(x, axis=1, keepdims=True) * x, A)
+    check_batched(grad(x -> sum(prod(x, 0) + max(x, axis=0))), T)
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(products_hold_at_zeros) {
-  check_all(
-      {"for f in (prod, cumprod) { for x in ([2.0, 0, 3], [0.0, 2, 0, 1.5], zeros(3)) { check(f, x) } }",
-       "agree('hessian', hessian(prod)([2.0, 0, 5]), [[0, 5, 0], [5, 0, 2], [0, 2, 0]], 0)",
-       "agree('third', jacobian(hessian(prod))(zeros(3))[0, 1], [0, 0, 1], 0)",
-       "sym s[3]; for f in (prod, cumprod) { check_formula(f, s, [2.0, 0, 5]) }",
-       "agree('tiny', grad(prod)([1e-200, 1e-200, 1e200]), [1, 1, 0])"});
+  check_all(R"(
+    for f in (prod, cumprod) { for x in ([2.0, 0, 3], [0.0, 2, 0, 1.5], zeros(3)) { check(f, x) } }
+    agree("hessian", hessian(prod)([2.0, 0, 5]), [[0, 5, 0], [5, 0, 2], [0, 2, 0]], 0)
+    agree("third", jacobian(hessian(prod))(zeros(3))[0, 1], [0, 0, 1], 0)
+    sym s[3]; for f in (prod, cumprod) { check_formula(f, s, [2.0, 0, 5]) }
+    agree("tiny", grad(prod)([1e-200, 1e-200, 1e200]), [1, 1, 0])
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(running_totals) {
-  check_all({"for n in range(1, 10) { check(cumprod, randn(n)) }",
-             "for f in (cumsum, cumprod) { for axis in range(3) { check(x -> f(x, axis), T) } }",
-             "agree('long', grad(x -> sum(cumprod(x)))(ones(1001)), 1001 - arange(1001), 0)"});
+  check_all(R"(
+    for n in range(1, 10) { check(cumprod, randn(n)) }
+    for f in (cumsum, cumprod) { for axis in range(3) { check(x -> f(x, axis), T) } }
+    agree("long", grad(x -> sum(cumprod(x)))(ones(1001)), 1001 - arange(1001), 0)
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(sorts_and_gathers) {
-  check_all({"for axis in (None, 0, 1, 2) { check(x -> sort(x, axis), T) }",
-             "check(x -> x[[0, 4, -1, 0]], v)", "check(x -> x[[[0], [2]], [1, -1, 1]], A)",
-             "check(x -> x[:, [3, 3, 0]], A)", "check(x -> x[x > 0], A)",
-             "check(x -> take_along_axis(x, argsort(x, 0), 0), A)",
-             "agree('halves', grad(x -> sum(x[[1, 1]]))(float16([1, 2])), [0, 2], 0)"});
+  check_all(R"(
+    for axis in (None, 0, 1, 2) { check(x -> sort(x, axis), T) }
+    check(x -> x[[0, 4, -1, 0]], v)
+    check(x -> x[[[0], [2]], [1, -1, 1]], A)
+    check(x -> x[:, [3, 3, 0]], A)
+    check(x -> x[x > 0], A)
+    check(x -> take_along_axis(x, argsort(x, 0), 0), A)
+    agree("halves", grad(x -> sum(x[[1, 1]]))(float16([1, 2])), [0, 2], 0)
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(scatters) {
-  check_all(
-      {"fn put(x, at, values) { x[at] = values; x }",
-       "for f in (put, add_at, minimum_at, maximum_at) {"
-       "  check(x -> f(x, [1, 3, 1, -2], sin(3 * x[:4])), v);"
-       "  check(x -> f(v, [1, 3, 1], x), p);"
-       "  check(x -> f(x, [0, 4], 0.5), v);"
-       "  check(x -> f(x, [2, 0, 2], x[::-1]^2), A);"
-       "  check(x -> f(x, ([0, 1, 0], [2, 2, -2]), x[:, 0]^2), A) }",
-       "agree('few picks', grad(y -> sum(put(zeros((90, 90)), ([5, 7, -85, 7], [1, 2, 1, 3]), y)))(ones(4)),"
-       "      [0, 1, 1, 1], 0)"});
+  check_all(R"(
+    fn put(x, at, values) { x[at] = values; x }
+    for f in (put, add_at, minimum_at, maximum_at) {
+      check(x -> f(x, [1, 3, 1, -2], sin(3 * x[:4])), v)
+      check(x -> f(v, [1, 3, 1], x), p)
+      check(x -> f(x, [0, 4], 0.5), v)
+      check(x -> f(x, [2, 0, 2], x[::-1]^2), A)
+      check(x -> f(x, ([0, 1, 0], [2, 2, -2]), x[:, 0]^2), A) }
+    agree("few picks", grad(y -> sum(put(zeros((90, 90)), ([5, 7, -85, 7], [1, 2, 1, 3]), y)))(ones(4)),
+          [0, 1, 1, 1], 0)
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(selections_are_batched) {
-  check_all({"fn put(x, at, values) { x[at] = values; x }",
-             "rows = [[0, 2, 0], [-1, 1, 1]]; columns = [[3, 0, 3], [1, -2, 2]]; X = randn(2, 3, 4)",
-             "check_batched((x, i) -> x[i], X, rows)", "check_batched((x, i) -> x[i], X, [2, -3])",
-             "check_batched((x, i, j) -> x[i, j], X, rows, columns)",
-             "check_batched(grad((x, j) -> sum(x[:, j]^3)), X, columns)",
-             "check_batched(vmap((x, j) -> x[j]), X, columns)",
-             "for f in (put, add_at, minimum_at, maximum_at) {"
-             "  check_batched(f, X, rows, randn(2, 3, 4));"
-             "  check_batched(grad((x, i, y) -> sum(f(x, i, y)^2), 2), X, rows, randn(2, 3, 4)) }",
-             "check_batched(grad((x, label) -> cross_entropy(x, label)), X, [[0, 3, -100], [1, 1, 2]])",
-             "check_batched(label -> one_hot(label, 4), [3, 0, 1])",
-             "check_batched((x, i) -> sum[k](x[i[k], k]), X, [[0, 2, 1, 1], [2, 2, 0, 1]])"});
+  check_all(R"(
+    fn put(x, at, values) { x[at] = values; x }
+    rows = [[0, 2, 0], [-1, 1, 1]]; columns = [[3, 0, 3], [1, -2, 2]]; X = randn(2, 3, 4)
+    check_batched((x, i) -> x[i], X, rows)
+    check_batched((x, i) -> x[i], X, [2, -3])
+    check_batched((x, i, j) -> x[i, j], X, rows, columns)
+    check_batched(grad((x, j) -> sum(x[:, j]^3)), X, columns)
+    check_batched(vmap((x, j) -> x[j]), X, columns)
+    for f in (put, add_at, minimum_at, maximum_at) {
+      check_batched(f, X, rows, randn(2, 3, 4))
+      check_batched(grad((x, i, y) -> sum(f(x, i, y)^2), 2), X, rows, randn(2, 3, 4)) }
+    check_batched(grad((x, label) -> cross_entropy(x, label)), X, [[0, 3, -100], [1, 1, 2]])
+    check_batched(label -> one_hot(label, 4), [3, 0, 1])
+    check_batched((x, i) -> sum[k](x[i[k], k]), X, [[0, 2, 1, 1], [2, 2, 0, 1]])
+  )");
 }
 
 // vmap hides a rule's failure by looping, and then stacks small results at once.
 BOOST_AUTO_TEST_CASE(batched_indices_need_no_loop) {
-  check_all(
-      {"for f in ((x, i) -> x[i], (x, i) -> add_at(x, i, 1), (x, i) -> { x[i] = 0; x }, cross_entropy,"
-       "          grad(cross_entropy), (x, i) -> one_hot(i, 4), (x, i) -> sum[k](x[k, i[k]])) {"
-       "  let plan = explain(vmap(f)(randn(2, 3, 4), [[0, 2, 1], [1, 1, 0]]));"
-       "  assert('finished' not in plan and 'concatenate' not in plan, plan) }"});
+  check_all(R"(
+    for f in ((x, i) -> x[i], (x, i) -> add_at(x, i, 1), (x, i) -> { x[i] = 0; x }, cross_entropy,
+              grad(cross_entropy), (x, i) -> one_hot(i, 4), (x, i) -> sum[k](x[k, i[k]])) {
+      let plan = explain(vmap(f)(randn(2, 3, 4), [[0, 2, 1], [1, 1, 0]]))
+      assert("finished" not in plan and "concatenate" not in plan, plan) }
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(late_indices_are_checked) {
@@ -193,50 +202,55 @@ BOOST_AUTO_TEST_CASE(late_indices_are_checked) {
 }
 
 BOOST_AUTO_TEST_CASE(kinks_and_extremes) {
-  check_all(
-      {"slope(f, x) = grad(x -> sum(f(x)))(x)", "agree('ties', slope(max, [1.0, 3, 3]), [0, 0.5, 0.5], 0)",
-       "agree('ties forward', jvp(min, ([1.0, 1, 3],), ([2.0, 4, inf],))[1], 3, 0)",
-       "assert(all(isnan(slope(max, [1, nan]))))",
-       "agree('scattered ties', slope(y -> maximum_at([2.0, 0], [0, 0, 1], y), [2.0, 2, -1]), [1/3, 1/3, 0])",
-       "agree('relu', slope(relu, [-1.0, 0, 1]), [0, 0, 1], 0)",
-       "agree('relu by index', slope(x -> sum[i](relu(x[i])), [-1.0, 0, 1]), [0, 0, 1], 0)",
-       "agree('sigmoid', slope(sigmoid, [-inf, -1000, 0, 1000, inf]), [0, 0, 0.25, 0, 0], 0)",
-       "agree('softplus', slope(softplus, [-1000.0, 0, 1000]), [0, 0.5, 1], 0)",
-       "agree('logsumexp', slope(logsumexp, [1000, 1000, -inf]), [0.5, 0.5, 0])",
-       "agree('logaddexp', slope(x -> logaddexp(x, 0), [-inf, 0, 1000]), [0, 0.5, 1], 0)",
-       "agree('interp', slope(x -> interp(x, [0, 1, 2], [0, 1, 4]), [-1.0, 0, 1, 2, 3]), [0, 1, 3, 3, 0], 0)",
-       "agree('nanmean', slope(nanmean, [1, nan, 2]), [0.5, 0, 0.5], 0)",
-       "check(x -> logaddexp(x[0], x[1]), [2.0, 2.0])",
-       "for f in (sigmoid, softmax, log_softmax, logsumexp, x -> logsumexp[i](x[i])) { check(f, zeros(2)) "
-       "}"});
+  check_all(R"(
+    slope(f, x) = grad(x -> sum(f(x)))(x)
+    agree("ties", slope(max, [1.0, 3, 3]), [0, 0.5, 0.5], 0)
+    agree("ties forward", jvp(min, ([1.0, 1, 3],), ([2.0, 4, inf],))[1], 3, 0)
+    assert(all(isnan(slope(max, [1, nan]))))
+    agree("scattered ties", slope(y -> maximum_at([2.0, 0], [0, 0, 1], y), [2.0, 2, -1]), [1/3, 1/3, 0])
+    agree("relu", slope(relu, [-1.0, 0, 1]), [0, 0, 1], 0)
+    agree("relu by index", slope(x -> sum[i](relu(x[i])), [-1.0, 0, 1]), [0, 0, 1], 0)
+    agree("sigmoid", slope(sigmoid, [-inf, -1000, 0, 1000, inf]), [0, 0, 0.25, 0, 0], 0)
+    agree("softplus", slope(softplus, [-1000.0, 0, 1000]), [0, 0.5, 1], 0)
+    agree("logsumexp", slope(logsumexp, [1000, 1000, -inf]), [0.5, 0.5, 0])
+    agree("logaddexp", slope(x -> logaddexp(x, 0), [-inf, 0, 1000]), [0, 0.5, 1], 0)
+    agree("interp", slope(x -> interp(x, [0, 1, 2], [0, 1, 4]), [-1.0, 0, 1, 2, 3]), [0, 1, 3, 3, 0], 0)
+    agree("nanmean", slope(nanmean, [1, nan, 2]), [0.5, 0, 0.5], 0)
+    check(x -> logaddexp(x[0], x[1]), [2.0, 2.0])
+    for f in (sigmoid, softmax, log_softmax, logsumexp, x -> logsumexp[i](x[i])) { check(f, zeros(2)) }
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(complex_functions_are_smooth_on_the_axes) {
-  check_all(
-      {"for f in (sqrt, exp, expm1, log, log1p, sin, cos, tan, sinh, cosh, tanh, arcsin, arccos, arctan,"
-       "          arcsinh, arctanh, sign, z -> arccosh(z + 2), z -> 1 / z, z -> (2 + 1j)^(z - 0.9)) {"
-       "  for at in ([0.9, 0], [0, 0.9], [0.6, 0.6]) {"
-       "    check(x -> { let w = f(x[0] + 1j * x[1]); [w.real, w.imag] }, at) } }"});
+  check_all(R"(
+    for f in (sqrt, exp, expm1, log, log1p, sin, cos, tan, sinh, cosh, tanh, arcsin, arccos, arctan,
+              arcsinh, arctanh, sign, z -> arccosh(z + 2), z -> 1 / z, z -> (2 + 1j)^(z - 0.9)) {
+      for at in ([0.9, 0], [0, 0.9], [0.6, 0.6]) {
+        check(x -> { let w = f(x[0] + 1j * x[1]); [w.real, w.imag] }, at) } }
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(formulas_have_the_values_of_numbers) {
-  check_all({"sym fixed[5], free[n], M[m, n]",
-             "for f in (sigmoid, relu, softplus, gelu, softmax, log_softmax, logsumexp, var, std, max,"
-             "          prod, sort, cumprod, x -> cumsum(x)^2, x -> roll(x, 2) * x,"
-             "          x -> logaddexp(x, 1), x -> clip(x, 0, 1), x -> outer(x, x),"
-             "          x -> mean[i](x[i] * x[i]), x -> logsumexp[i](x[i]), x -> sum[i](i * x[i]^2)) {"
-             "  for symbol in (fixed, free) { check_formula(f, symbol, v) } }",
-             "check_formula(X -> { C[i, j] := sum[k](X[i, k] * X[j, k]); C }, M, A)",
-             "check_formula(x -> sum[i < len(x) - 1]((x[i + 1] - x[i])^2), free, v)",
-             "check_formula(X -> sum[i](X[i, i]^2), { sym S[k, k]; S }, A[:, :3])"});
+  check_all(R"(
+    sym fixed[5], free[n], M[m, n]
+    for f in (sigmoid, relu, softplus, gelu, softmax, log_softmax, logsumexp, var, std, max,
+              prod, sort, cumprod, x -> cumsum(x)^2, x -> roll(x, 2) * x,
+              x -> logaddexp(x, 1), x -> clip(x, 0, 1), x -> outer(x, x),
+              x -> mean[i](x[i] * x[i]), x -> logsumexp[i](x[i]), x -> sum[i](i * x[i]^2)) {
+      for symbol in (fixed, free) { check_formula(f, symbol, v) } }
+    check_formula(X -> { C[i, j] := sum[k](X[i, k] * X[j, k]); C }, M, A)
+    check_formula(x -> sum[i < len(x) - 1]((x[i + 1] - x[i])^2), free, v)
+    check_formula(X -> sum[i](X[i, i]^2), { sym S[k, k]; S }, A[:, :3])
+  )");
 }
 
 BOOST_AUTO_TEST_CASE(polygamma_is_total) {
-  check_all(
-      {"agree('values', polygamma([1, 2, 3], [1, 1, -0.5]), [pi^2 / 6, -2.4041138063191885, pi^4 + 96])",
-       "agree('high order', polygamma(1000, 367), -2.531676577451895)",
-       "agree('limits', polygamma([1, 2, 1, 1e300], [0, -1, inf, 2]), [inf, -inf, 0, -inf], 0)",
-       "assert(all(isnan(polygamma([-1, 0.5, inf, nan, 1, 1], [1, 1, 1, 1, nan, -inf]))))"});
+  check_all(R"(
+    agree("values", polygamma([1, 2, 3], [1, 1, -0.5]), [pi^2 / 6, -2.4041138063191885, pi^4 + 96])
+    agree("high order", polygamma(1000, 367), -2.531676577451895)
+    agree("limits", polygamma([1, 2, 1, 1e300], [0, -1, inf, 2]), [inf, -inf, 0, -inf], 0)
+    assert(all(isnan(polygamma([-1, 0.5, inf, nan, 1, 1], [1, 1, 1, 1, nan, -inf]))))
+  )");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
