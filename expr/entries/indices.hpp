@@ -12,10 +12,12 @@ namespace ricci::core {
 template <class Visit>
 void for_each_index(const Shape& shape, Visit visit) {
   Shape index(shape.size());
-  for (std::int64_t left = element_count(shape); left > 0; --left) {
+  for (bool is_within = std::ranges::count(shape, 0) == 0; is_within;) {
     visit(std::as_const(index));
-    for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) {
-      index[axis] = 0;
+    is_within = false;
+    for (std::size_t axis = shape.size(); !is_within && axis-- > 0;) {
+      index[axis] = (index[axis] + 1) % shape[axis];
+      is_within = index[axis] != 0;
     }
   }
 }

@@ -48,7 +48,10 @@ class Ordering {
         distance = std::min(distance, network_.is_summed(number) ? -number - 1 : number);
       }
       const auto first_use = std::ranges::find(labels, label) - labels.begin();
-      numbers.push_back(number != unnumbered ? number : static_cast<Label>(max_labels + first_use));
+      // The later axes of the result come last, so that a symmetric matrix lies along the chain.
+      const bool is_later_axis = number > 0 && !network_.is_summed(number);
+      numbers.push_back(static_cast<Label>(number == unnumbered ? max_labels + first_use
+                                                                : number + (is_later_axis ? 2 * max_labels : 0)));
     }
     return {member, labels, {distance, network_.factors[member].id, numbers}};
   }

@@ -143,17 +143,25 @@ void Rules::open_map(Network& network, const NodePtr& map, const Labels& labels)
   const Term term = term_of(map);
   bool is_negative = false;
   const std::vector<Multiplicand> parts = multiplicands_of(term.body, is_negative);
-  const bool splits =
-      std::ranges::any_of(parts, [&](const Multiplicand& part) { return is_indexed(part); }) &&
-      (parts.size() > 1 || as<Map>(term.body) == nullptr) && make_room(network, parts.size());
-  if (!splits) {
+  if (std::ranges::any_of(parts, [&](const Multiplicand& part) { return is_indexed(part); }) &&
+      (parts.size() > 1 || as<Map>(term.body) == nullptr) && open_all(network, parts, is_negative, labels)) {
+    network.scalars.push_back(coefficient_of(term));
+  } else {
     open_term(network, term, labels);
-    return;
   }
-  network.scalars.push_back(coefficient_of({term.is_negative != is_negative, term.size}));
+}
+
+/// Does nothing if there is no room. The parts need not be simplified.
+bool Rules::open_all(Network& network, std::span<const Multiplicand> parts, bool is_negative, const Labels& labels) {
+  const auto is_tensor = [&](const Multiplicand& part) { return facts(part.node).varies.any(); };
+  if (!make_room(network, std::ranges::count_if(parts, is_tensor))) {
+    return false;
+  }
+  network.scalars.push_back(table_.whole(is_negative ? -1 : 1, {}, network.device));
   for (const Multiplicand& part : parts) {
-    open(network, product_of({&part, 1}, map->shape(), map->device()), labels);
+    open(network, elementwise(product_of({&part, 1}, part.node->shape(), network.device)), labels);
   }
+  return true;
 }
 
 /// The body is one factor, once any scalar that it holds is out.

@@ -89,6 +89,11 @@ class Rules {
   [[nodiscard]] Facts facts(const NodePtr& node) const { return table_.facts(node); }
   [[nodiscard]] double weight(const NodePtr& node) const { return facts(node).weight; }
 
+  /// Chooses between two forms in the same way whenever it is asked: the shorter, or else the first met.
+  [[nodiscard]] bool precedes(const NodePtr& left, const NodePtr& right) const {
+    return std::pair(weight(left), facts(left).id) < std::pair(weight(right), facts(right).id);
+  }
+
   // term_rules.cpp
   std::vector<Multiplicand> multiplicands_of(const NodePtr& node, bool& is_negative);
   NodePtr product_of(std::span<const Multiplicand> multiplicands, const Shape& shape, Device device);
@@ -99,7 +104,7 @@ class Rules {
   NodePtr scaled(const NodePtr& coefficient, const NodePtr& body);
   NodePtr sum_of(std::span<const Term> terms);
   Term without_content(const NodePtr& sum);
-  NodePtr normal_body(const NodePtr& body);
+  NodePtr indexed_product(const NodePtr& node);
 
   // view_rules.cpp
   NodePtr view_of(const NodePtr& source, const View& how, const Shape& shape);
@@ -119,6 +124,7 @@ class Rules {
   void open(Network& network, const NodePtr& node, const Labels& labels);
   void open_view(Network& network, const NodePtr& view, const Labels& labels);
   void open_map(Network& network, const NodePtr& map, const Labels& labels);
+  bool open_all(Network& network, std::span<const Multiplicand> parts, bool is_negative, const Labels& labels);
   void open_term(Network& network, const Term& term, const Labels& labels);
   bool open_sparse(Network& network, const NodePtr& node, const Labels& labels);
   bool make_room(Network& network, std::size_t factors) const;
@@ -157,7 +163,7 @@ class Rules {
   int depth_ = 0;
   boost::unordered_flat_set<const GraphNode*> reused_;
   boost::unordered_flat_map<const GraphNode*, NodePtr> views_;
-  boost::unordered_flat_map<const GraphNode*, NodePtr> bodies_;
+  boost::unordered_flat_map<const GraphNode*, NodePtr> products_;
 };
 
 }  // namespace ricci::core::indexed

@@ -131,11 +131,12 @@ NodePtr Rules::sum_of(std::span<const Term> terms) {
   return elementwise(total);
 }
 
-/// Takes out a sign that all the terms have, and the size of one of them if that leaves the others no longer.
+/// Takes out the size of one term, if that leaves the others no longer, and a sign, so that a sum and its negative
+/// have one body.
 Rules::Term Rules::without_content(const NodePtr& sum) {
   constexpr std::size_t most_trials = 4;
   std::vector<Term> terms = terms_of(sum);
-  Term content{std::ranges::all_of(terms, &Term::is_negative), table_.whole(1, {}, sum->device()), sum};
+  Term content{false, table_.whole(1, {}, sum->device()), sum};
   for (std::size_t trial = 0; trial < std::min(terms.size(), most_trials); ++trial) {
     const NodePtr size = terms[trial].size;
     if (is_whole_leaf(*size, 1)) {
@@ -154,43 +155,56 @@ Rules::Term Rules::without_content(const NodePtr& sum) {
       break;
     }
   }
-  if (content.is_negative || !is_whole_leaf(*content.size, 1)) {
-    for (Term& term : terms) {
-      term.is_negative = term.is_negative != content.is_negative;
-    }
-    content.body = sum_of(terms);
+  content.body = is_whole_leaf(*content.size, 1) ? sum : sum_of(terms);
+  for (Term& term : terms) {
+    term.is_negative = !term.is_negative;
+  }
+  if (NodePtr negated = sum_of(terms); precedes(negated, content.body)) {
+    content = {true, content.size, std::move(negated)};
   }
   return content;
 }
 
-/// An element-wise product with broadcasts, deltas or Contracts in it is a product in index notation.
-NodePtr Rules::normal_body(const NodePtr& body) {
-  bool is_negative = false;
-  const std::vector<Multiplicand> parts = multiplicands_of(body, is_negative);
-  if (parts.size() < 2 || std::ranges::none_of(parts, [&](const auto& part) { return is_indexed(part); })) {
-    return body;
-  }
-  if (const auto found = bodies_.find(body.get()); found != bodies_.end()) {
+/// An element-wise product with broadcasts, deltas or Contracts among its tensors is a product in index notation.
+/// Null for any other node.
+NodePtr Rules::indexed_product(const NodePtr& node) {
+  if (const auto found = products_.find(node.get()); found != products_.end()) {
     return found->second;
   }
-  // Meanwhile, to a rule that comes upon it again, the body is its own normal form.
-  bodies_.emplace(body.get(), body);
-  const NodePtr normal = product(network_of(body));
-  return bodies_[body.get()] = normal;
+  bool is_negative = false;
+  const std::vector<Multiplicand> parts = multiplicands_of(node, is_negative);
+  const auto is_tensor = [&](const Multiplicand& part) { return facts(part.node).varies.any(); };
+  if (std::ranges::count_if(parts, is_tensor) < 2 ||
+      std::ranges::none_of(parts, [&](const Multiplicand& part) { return is_tensor(part) && is_indexed(part); })) {
+    return nullptr;
+  }
+  Network network(node->shape(), node->device());
+  if (!open_all(network, parts, is_negative, first_labels(node->rank()))) {
+    return nullptr;
+  }
+  const NodePtr normal = product(std::move(network));
+  return products_[node.get()] = normal;
 }
 
+/// Products are put in index notation before the scalar simplifier may join factors on different axes, and again
+/// after it, for any that it made.
 NodePtr Rules::combination(const NodePtr& sum_or_product) {
-  NodePtr simple = elementwise(sum_or_product);
   const Step step(*this);
-  if (!step || !facts(simple).has_structure) {
+  if (!step) {
+    return elementwise(sum_or_product);
+  }
+  NodePtr simple = indexed_product(sum_or_product);
+  simple = simple ? simple : elementwise(sum_or_product);
+  if (!facts(simple).has_structure) {
     return simple;
   }
   std::vector<Term> terms = terms_of(simple);
   bool changed = false;
   for (Term& term : terms) {
-    NodePtr normal = normal_body(term.body);
-    changed = changed || normal != term.body;
-    term.body = std::move(normal);
+    if (NodePtr normal = indexed_product(term.body); normal && normal != term.body) {
+      term.body = std::move(normal);
+      changed = true;
+    }
   }
   return collected(changed ? sum_of(terms) : simple);
 }

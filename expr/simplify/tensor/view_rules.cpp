@@ -206,8 +206,8 @@ NodePtr Rules::upright(const NodePtr& matrices) {
   if (!facts(matrices).has_structure) {
     return matrices;
   }
-  return std::ranges::min(matrices, transposed(matrices), {},
-                          [&](const NodePtr& node) { return std::pair(weight(node), facts(node).id); });
+  const NodePtr turned = transposed(matrices);
+  return precedes(turned, matrices) ? turned : matrices;
 }
 
 bool Rules::is_symmetric(const NodePtr& node) {
