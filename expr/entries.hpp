@@ -37,8 +37,4 @@ class Entries {
 /// The tensor with these scalars in C order, as a literal builds it. It is not empty.
 NodePtr make_tensor_of(std::span<const NodePtr> entries, const Shape& shape);
 
-/// Whether the node only joins, writes and rearranges scalars and constants, as `[[x, 0], [0, y]].T` does.
-/// A constant alone, or a scalar that is only broadcast, is not one.
-bool is_tensor_of_scalars(const Workshop& workshop, const NodePtr& node);
-
 }  // namespace ricci::core

@@ -341,7 +341,9 @@ bool Entries::sees_through(const GraphNode& node) {
   }
   const auto fits = Overloaded{
       [](const View& how) { return !is_symbolic(how.starts); },
-      [](const Write& how) { return !is_symbolic(how.view.starts); },
+      [&](const Write& how) {
+        return !is_symbolic(how.view.starts) && has_nested_steps(how.view, node.operands()[1]->shape());
+      },
       [&](const Gather& /*how*/) { return has_constant_indices(node, 1); },
       [&](const Scatter& /*how*/) { return has_constant_indices(node, 2); },
       [&](const MatrixFunction& /*how*/) {

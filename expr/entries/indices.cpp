@@ -32,6 +32,23 @@ Shape index_through(const View& view, const Shape& index) {
   return source;
 }
 
+bool has_nested_steps(const View& view, const Shape& shape) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const auto [source, step] = view.axes[axis];
+    std::int64_t reach = 0;
+    for (std::size_t other = 0; other < shape.size(); ++other) {
+      const std::int64_t length = std::abs(view.axes[other].step);
+      if (other != axis && view.axes[other].source == source && length <= std::abs(step)) {
+        reach += length * (shape[other] - 1);
+      }
+    }
+    if (shape[axis] > 1 && reach >= std::abs(step)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 std::optional<Shape> index_within(const View& view, const Shape& shape, const Shape& index) {
   // Counted from the corner nearest the origin, and with the longest step first, the indices are digits.
   Shape corner(shape.size());

@@ -29,7 +29,10 @@ Shape index_at(std::int64_t flat, const Shape& shape);
 /// The index in the source of an element of a view.
 Shape index_through(const View& view, const Shape& index);
 
-/// The index in a view of that shape, which repeats no element, of an element of its source.
+/// Whether each step of a view passes all that its shorter steps along the same axis can reach.
+bool has_nested_steps(const View& view, const Shape& shape);
+
+/// The index in a view with nested steps of an element of its source.
 std::optional<Shape> index_within(const View& view, const Shape& shape, const Shape& index);
 
 }  // namespace ricci::core

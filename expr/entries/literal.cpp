@@ -25,22 +25,4 @@ NodePtr make_tensor_of(std::span<const NodePtr> entries, const Shape& shape) {
   return make_concatenate(items, 0);
 }
 
-bool is_tensor_of_scalars(const Workshop& workshop, const NodePtr& node) {
-  bool is_listed = false;
-  bool is_possible = true;
-  const auto enters = [&](const GraphNode& part) {
-    if (!is_possible || part.rank() == 0 || !part.traced()) {
-      return false;
-    }
-    is_listed = is_listed || is_one_of<Concatenate, Write>(part.primitive());
-    is_possible = is_one_of<Exact>(part.primitive())
-                      ? !is_symbolic(part.shape())
-                      : is_one_of<Concatenate, Write, View, Reshape, Identity>(part.primitive()) &&
-                            Entries::sees_through(part);
-    return is_possible;
-  };
-  operands_first({&node, 1}, enters, workshop.stop);
-  return is_listed && is_possible;
-}
-
 }  // namespace ricci::core

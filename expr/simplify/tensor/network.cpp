@@ -50,8 +50,8 @@ class Ordering {
       const auto first_use = std::ranges::find(labels, label) - labels.begin();
       // The later axes of the result come last, so that a symmetric matrix lies along the chain.
       const bool is_later_axis = number > 0 && !network_.is_summed(number);
-      numbers.push_back(static_cast<Label>(number == unnumbered ? max_labels + first_use
-                                                                : number + (is_later_axis ? 2 * max_labels : 0)));
+      numbers.push_back(static_cast<Label>(
+          number == unnumbered ? max_labels + first_use : number + (is_later_axis ? 2 * max_labels : 0)));
     }
     return {member, labels, {distance, network_.factors[member].id, numbers}};
   }

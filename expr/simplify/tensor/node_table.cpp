@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 
 #include "expr/build.hpp"
@@ -27,13 +28,15 @@ void hash_into(std::size_t& seed, const Primitive& primitive) {
              primitive);
 }
 
-bool is_identity(const Array& numbers) {
+bool is_multiple_of_identity(const Array& numbers) {
   const Shape& shape = numbers.shape();
-  if (numbers.dtype != DType::float64 || shape.size() != 2 || shape[0] != shape[1]) {
+  if (numbers.dtype != DType::float64 || shape.size() != 2 || shape[0] != shape[1] ||
+      !std::isfinite(*numbers.elements<double>())) {
     return false;
   }
   for (std::int64_t place = 0; place < numbers.size(); ++place) {
-    if (numbers.elements<double>()[place] != (place % (shape[0] + 1) == 0 ? 1 : 0)) {
+    if (numbers.elements<double>()[place] !=
+        (place % (shape[0] + 1) == 0 ? *numbers.elements<double>() : 0)) {
       return false;
     }
   }
@@ -130,11 +133,12 @@ NodePtr NodeTable::intern_numbers(const NodePtr& node) {
   const std::size_t size = info(numbers.dtype).size;
   const std::string_view bytes(numbers.elements<char>(), numbers.bytes());
   charge_.resize(charge_.bytes() + bytes.size());
+  const NodePtr first = make_number(Scalar::read(numbers.dtype, bytes.data()), node->shape(), node->device());
   if (bytes.substr(size) == bytes.substr(0, bytes.size() - size)) {
-    return insert(make_number(Scalar::read(numbers.dtype, bytes.data()), node->shape(), node->device()));
+    return insert(first);
   }
-  if (is_identity(numbers)) {
-    return insert(make_identity(node->shape()[0], node->device()));
+  if (is_multiple_of_identity(numbers)) {
+    return intern(sparse_multiply(first, make_identity(node->shape()[0], node->device())));
   }
   const std::string key = fmt::format("{} {} {} {}", info(node->dtype()).name, to_string(node->shape()),
                                       node->device().name(), bytes);
@@ -206,6 +210,11 @@ void NodeTable::describe(const NodePtr& node, Facts& facts) const {
     facts.weight += 1;
     facts.has_structure = facts.has_delta = true;
   }
+}
+
+bool NodeTable::is_one_element(const GraphNode& node) const {
+  const auto found = facts_.find(&node);
+  return found != facts_.end() && is_one_of<View>(node.primitive()) && found->second.varies.none();
 }
 
 NodePtr NodeTable::map(Op op, Operands operands) {

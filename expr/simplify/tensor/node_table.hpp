@@ -31,7 +31,7 @@ struct Facts {
 };
 
 /// Holds one node for each formula, so that equal formulas have one address. Small constants are equal if
-/// their numbers are, and one that is uniform or an identity matrix becomes a Fill, an Exact or an Identity.
+/// their numbers are, and one that is uniform or a multiple of the identity is written as that.
 class NodeTable {
  public:
   explicit NodeTable(const Workshop& workshop);
@@ -44,6 +44,9 @@ class NodeTable {
 
   /// Of one of the table's nodes.
   [[nodiscard]] Facts facts(const NodePtr& node) const { return facts_.at(node.get()); }
+
+  /// Whether the node is the table's, and a View that only broadcasts one element.
+  [[nodiscard]] bool is_one_element(const GraphNode& node) const;
 
   /// Whether the node is the same everywhere along some axis.
   [[nodiscard]] bool is_broadcast(const NodePtr& node) const {

@@ -58,7 +58,8 @@ void Rules::add_factor(Network& network, const NodePtr& node, Labels labels) {
     network.scalars.push_back(node);
     return;
   }
-  if (const Facts known = facts(node); known.is_zero || known.varies.none()) {
+  if (const Facts known = facts(node);
+      known.is_zero || known.varies.none() || (as<Identity>(node) && node->size() == 1)) {
     network.scalars.push_back(narrowed(node, {}));
     return;
   }
@@ -152,7 +153,8 @@ void Rules::open_map(Network& network, const NodePtr& map, const Labels& labels)
 }
 
 /// Does nothing if there is no room. The parts need not be simplified.
-bool Rules::open_all(Network& network, std::span<const Multiplicand> parts, bool is_negative, const Labels& labels) {
+bool Rules::open_all(Network& network, std::span<const Multiplicand> parts, bool is_negative,
+                     const Labels& labels) {
   const auto is_tensor = [&](const Multiplicand& part) { return facts(part.node).varies.any(); };
   if (!make_room(network, std::ranges::count_if(parts, is_tensor))) {
     return false;

@@ -12,15 +12,29 @@ namespace {
 
 // What a pass may spend, at the start and for each node: steps of the rules, and entries written out.
 constexpr std::int64_t first_steps = 50'000;
-constexpr std::int64_t steps_per_node = 1;
-constexpr std::int64_t first_entries = std::int64_t{1} << 20;
-constexpr std::int64_t first_tidy_entries = std::int64_t{1} << 17;
+constexpr std::int64_t steps_per_node = 2;
 constexpr std::int64_t entries_per_node = 4;
 
 // What counts as small.
 constexpr std::int64_t most_listed_elements = 4096;
 constexpr std::int64_t longest_listed_axis = 64;
 constexpr std::int64_t most_symbol_elements = 16;
+
+/// Listing symbols is only a trial, so it has to be cheap.
+std::int64_t first_entries(const Strategy& strategy) {
+  if (strategy.lists_symbols) {
+    return std::int64_t{1} << 11;
+  }
+  return std::int64_t{1} << (strategy.goal == Goal::tidy ? 17 : 20);
+}
+
+/// Of a matrix whose determinant or inverse is written out.
+std::int64_t largest_order(const Strategy& strategy) {
+  if (strategy.lists_symbols) {
+    return 2;
+  }
+  return strategy.goal == Goal::tidy ? 3 : SmallMatrix::max_order;
+}
 
 enum class Operation : std::uint8_t { other, sum, product };
 
@@ -86,8 +100,10 @@ Pass::Pass(const Workshop& workshop, NodeTable& table, ScalarSimplifier& scalar,
       strategy_(strategy),
       rules_(workshop, table, scalar, strategy.distributes),
       entries_(workshop,
-               [this](const GraphNode& node) { return node.rank() > 0 || &node == being_written_; }),
-      spare_entries_(strategy.goal == Goal::tidy ? first_tidy_entries : first_entries),
+               [this](const GraphNode& node) {
+                 return &node == being_written_ || (node.rank() > 0 && !table_.is_one_element(node));
+               }),
+      spare_entries_(first_entries(strategy)),
       charge_(workshop.budget, 0) {
   rules_.grant(strategy.goal == Goal::expanded ? std::numeric_limits<std::int64_t>::max() / 2 : first_steps);
 }
@@ -107,7 +123,8 @@ NodePtr Pass::run(const NodePtr& formula) {
     spare_entries_ += entries_per_node;
     visit(node);
   }
-  return settled(formula);
+  const NodePtr normal = settled(formula);
+  return strategy_.goal == Goal::expanded ? normal : rules_.factored(normal);
 }
 
 void Pass::note_uses(const NodePtr& node) {
@@ -115,7 +132,7 @@ void Pass::note_uses(const NodePtr& node) {
   for (const NodePtr& operand : node->operands()) {
     Outcome& used = outcomes_[operand.get()];
     used.users = std::min<std::uint8_t>(used.users, 1) + 1;
-    used.ends_region = used.ends_region || as<Map>(node) == nullptr;
+    used.ends_region = used.ends_region || as<Map>(node) == nullptr || is_complex(node->dtype());
     used.ends_operation =
         used.ends_operation || operation == Operation::other || operation != operation_of(operand);
   }
@@ -132,7 +149,7 @@ Pass::Outcome& Pass::outcome(const NodePtr& node) {
 }
 
 Pass::Content Pass::content_of_leaf(const NodePtr& leaf) const {
-  if (leaf->rank() == 0 || is_one_of<Fill, Exact, Identity>(leaf->primitive())) {
+  if (leaf->rank() == 0 || is_one_of<Fill, Exact>(leaf->primitive()) || table_.facts(leaf).has_delta) {
     return Content::uniform;
   }
   if (!leaf->traced() && longest_axis(leaf) <= SmallMatrix::max_order) {
@@ -145,7 +162,8 @@ Pass::Content Pass::content_of(const NodePtr& node) {
   Content content = Content::uniform;
   std::int64_t longest = std::max(longest_listed_axis, std::ssize(node->operands()));
   bool has_small_symbol = false;
-  bool has_list = is_one_of<Concatenate, Write>(node->primitive()) || (as<View>(node) && node->rank() == 0);
+  bool has_list = is_one_of<Concatenate, Write>(node->primitive()) ||
+                  (as<View>(node) && node->size() < node->operands()[0]->size());
   for (const NodePtr& operand : node->operands()) {
     const Content given = outcome(operand).content;
     content = std::max(content, given);
@@ -154,9 +172,9 @@ Pass::Content Pass::content_of(const NodePtr& node) {
     has_list = has_list || given == Content::listed;
   }
   could_list_symbols_ = could_list_symbols_ || (has_small_symbol && has_list);
-  const bool is_function = as<MatrixFunction>(node) != nullptr;
-  if (content == Content::opaque || !Entries::sees_through(*node) ||
-      (is_function && strategy_.goal == Goal::tidy)) {
+  const bool would_swell =
+      as<MatrixFunction>(node) != nullptr && node->operands()[0]->shape().back() > largest_order(strategy_);
+  if (content == Content::opaque || !Entries::sees_through(*node) || would_swell) {
     return Content::opaque;
   }
   const bool is_row_of_identity = as<View>(node) != nullptr && node->rank() == 1 &&
@@ -198,8 +216,13 @@ void Pass::visit(const NodePtr& node) {
       rules_.note_reuse(result.node);
     }
   }
-  if (node->rank() == 0 || (!result.is_deferred && result.node->operands().empty())) {
+  if (!result.is_deferred && result.node->operands().empty()) {
     result.content = content_of_leaf(result.node);
+  } else if (!result.is_deferred && table_.facts(result.node).varies.none() &&
+             result.content != Content::listed) {
+    result.content = is_symbolic(node->shape()) ? Content::opaque : Content::uniform;
+  } else if (node->rank() == 0) {
+    result.content = Content::uniform;
   }
   outcomes_.at(node.get()) = std::move(result);
 }

@@ -13,7 +13,7 @@ bool repeats_a_label(const Factor& factor) {
 }
 
 /// Only a formula's Contract may repeat a label, so a constant gives its diagonal first.
-void take_diagonal(Factor& constant) {
+void take_diagonal(NodeTable& table, Factor& constant) {
   const Labels distinct = labels_in(set_of(constant.labels));
   Walk walk{Shape(constant.labels.size())};
   for (const Label label : distinct) {
@@ -22,7 +22,8 @@ void take_diagonal(Factor& constant) {
                            [&](Label own) { return own == label; });
     walk.shape.push_back(constant.node->shape()[std::ranges::find(move, 1) - move.begin()]);
   }
-  constant = {make_walk(constant.node, walk), distinct};
+  const NodePtr diagonal = table.intern(make_walk(constant.node, walk));
+  constant = {diagonal, distinct, table.facts(diagonal).id};
 }
 
 }  // namespace
@@ -57,9 +58,10 @@ NodePtr Rules::product(Network network) {
   if (!step) {
     return built(std::move(network));
   }
+  steps_ -= std::ssize(network.factors);
   do {
     network.eliminate_deltas();
-  } while (apply_slice_of_identity(network) || cancel_inverse(network));
+  } while (apply_slice_of_identity(network) || cancel_inverse(network) || tie_up_unit_axis(network));
 
   NodePtr multiplied_out;
   for (std::size_t member = 0; member < network.factors.size() && !multiplied_out; ++member) {
@@ -72,7 +74,7 @@ NodePtr Rules::product(Network network) {
   merge_parallel(network);
   split_off_scalars(network);
   NodePtr whole = built(std::move(network));
-  return multiplied_out && weight(multiplied_out) <= weight(whole) ? multiplied_out : whole;
+  return multiplied_out && weight(multiplied_out) < weight(whole) ? multiplied_out : whole;
 }
 
 /// Ends a sum over a label, which takes the value `start`, plus `step` times the label `along` if there is
@@ -127,6 +129,33 @@ bool Rules::apply_slice_of_identity(Network& network) {
     }
   }
   return false;
+}
+
+/// All axes of extent 1 are alike. One that is summed alone is joined to the result, or to another, so that
+/// products of columns stay products of matrices.
+bool Rules::tie_up_unit_axis(Network& network) {
+  Labels loose;
+  Labels vacant;
+  for (const Label label : first_labels(network.extents.size())) {
+    if (network.extents[label] == 1 && network.incidence(label) == 1) {
+      (network.is_summed(label) ? loose : vacant).push_back(label);
+    }
+  }
+  if (loose.empty()) {
+    return false;
+  }
+  Labels& labels = std::ranges::find_if(network.factors, [&](const Factor& factor) {
+                     return factor.holds(loose[0]);
+                   })->labels;
+  Label& axis = *std::ranges::find(labels, loose[0]);
+  if (!vacant.empty()) {
+    axis = labels.front() == loose[0] ? vacant.front() : vacant.back();
+  } else if (loose.size() > 1 && std::ranges::count(labels, loose[1]) == 0) {
+    axis = loose[1];
+  } else {
+    pick(network, loose[0], 0, std::nullopt, 0);
+  }
+  return true;
 }
 
 /// Multiplies element-wise the parts of the network that meet the rest at exactly the shared labels, as `w`
@@ -229,6 +258,11 @@ NodePtr Rules::built(Network network) {
   if (network.factors.empty() || facts(coefficient).is_zero) {
     return view(coefficient, placing({}, network.rank), network.shape());
   }
+  for (Factor& factor : network.factors) {
+    if (!is_formula(*factor.node) && repeats_a_label(factor)) {
+      take_diagonal(table_, factor);
+    }
+  }
   const Factor& first = network.factors.front();
   if (network.factors.size() == 1 && (held & ~network.free_labels()).none() && !repeats_a_label(first)) {
     return scaled(coefficient, view(first.node, placing(first.labels, network.rank), network.shape()));
@@ -244,9 +278,6 @@ NodePtr Rules::contract_of(Network network) {
   Contract how{{}, first_labels(network.rank)};
   Operands operands;
   for (Factor& factor : network.factors) {
-    if (!is_formula(*factor.node) && repeats_a_label(factor)) {
-      take_diagonal(factor);
-    }
     how.operands.push_back(std::move(factor.labels));
     operands.push_back(std::move(factor.node));
   }

@@ -28,8 +28,9 @@ bool fits(const Network& network, const NodePtr& contract);
 
 /// Builds nodes in normal form from nodes that are. All are the table's.
 ///
-/// Each rule looks at a bounded part of the graph and spends a step. When steps run out, or rules nest too
-/// deeply, nodes are built as they are asked for. So any graph takes time in proportion to the steps granted.
+/// Each rule looks at a bounded part of the graph and spends steps to match. When steps run out, or rules
+/// nest too deeply, nodes are built as they are asked for. So any graph takes time in proportion to the steps
+/// granted.
 class Rules {
  public:
   /// With `distributes`, products are multiplied out over sums, instead of common factors being taken out.
@@ -47,6 +48,9 @@ class Rules {
   NodePtr elementwise(const NodePtr& node);
   NodePtr combination(const NodePtr& sum_or_product);
   NodePtr choice(const NodePtr& where);
+
+  /// A sum of tensors with its common scalar in front, if that is shorter. It is no normal form.
+  NodePtr factored(const NodePtr& node);
 
   // view_rules.cpp
   NodePtr view(const NodePtr& source, const View& how, const Shape& shape);
@@ -124,7 +128,8 @@ class Rules {
   void open(Network& network, const NodePtr& node, const Labels& labels);
   void open_view(Network& network, const NodePtr& view, const Labels& labels);
   void open_map(Network& network, const NodePtr& map, const Labels& labels);
-  bool open_all(Network& network, std::span<const Multiplicand> parts, bool is_negative, const Labels& labels);
+  bool open_all(Network& network, std::span<const Multiplicand> parts, bool is_negative,
+                const Labels& labels);
   void open_term(Network& network, const Term& term, const Labels& labels);
   bool open_sparse(Network& network, const NodePtr& node, const Labels& labels);
   bool make_room(Network& network, std::size_t factors) const;
@@ -136,6 +141,7 @@ class Rules {
   void pick(Network& network, Label summed, std::int64_t start, std::optional<Label> along,
             std::int64_t step);
   bool apply_slice_of_identity(Network& network);
+  bool tie_up_unit_axis(Network& network);
   bool merge_parallel(Network& network, const LabelSet& shared);
   void merge_parallel(Network& network);
   void split_off_scalars(Network& network);

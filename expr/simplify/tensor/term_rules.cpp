@@ -93,13 +93,15 @@ std::vector<Rules::Term> Rules::terms_of(const NodePtr& node) {
   std::vector<Term> pending{{false, table_.whole(1, {}, node->device()), node}};
   for (std::size_t splits = 0; !pending.empty();) {
     throw_if_stopped(workshop_.stop);
-    const Term outer = std::move(pending.back());
+    Term term = std::move(pending.back());
     pending.pop_back();
-    Term term = term_of(outer.body);
-    term.is_negative = term.is_negative != outer.is_negative;
-    term.size = scaled(outer.size, term.size);
+    --steps_;
+    if (!is_map(term.body, Op::add, Op::subtract)) {
+      const Term inner = term_of(term.body);
+      term = {term.is_negative != inner.is_negative, scaled(term.size, inner.size), inner.body};
+    }
     if (is_map(term.body, Op::add, Op::subtract) &&
-        (++splits <= most_splits || (distributes_ && steps_-- > 0))) {
+        (++splits <= most_splits || (distributes_ && steps_ > 0))) {
       pending.push_back(
           {term.is_negative != is_map(term.body, Op::subtract), term.size, term.body->operands()[1]});
       pending.push_back({term.is_negative, term.size, term.body->operands()[0]});
@@ -118,7 +120,7 @@ NodePtr Rules::scaled(const NodePtr& coefficient, const NodePtr& body) {
   if (is_whole_leaf(*coefficient, 1)) {
     return body;
   }
-  const NodePtr spread = view(coefficient, {decltype(View::axes)(body->rank()), {}}, body->shape());
+  const NodePtr spread = view(coefficient, placing({}, body->rank()), body->shape());
   return product_of(std::array{Multiplicand{spread}, Multiplicand{body}}, body->shape(), body->device());
 }
 
@@ -131,8 +133,8 @@ NodePtr Rules::sum_of(std::span<const Term> terms) {
   return elementwise(total);
 }
 
-/// Takes out the size of one term, if that leaves the others no longer, and a sign, so that a sum and its negative
-/// have one body.
+/// Takes out the size of one term, if that leaves the others no longer, and a sign, so that a sum and its
+/// negative have one body.
 Rules::Term Rules::without_content(const NodePtr& sum) {
   constexpr std::size_t most_trials = 4;
   std::vector<Term> terms = terms_of(sum);
@@ -165,8 +167,20 @@ Rules::Term Rules::without_content(const NodePtr& sum) {
   return content;
 }
 
-/// An element-wise product with broadcasts, deltas or Contracts among its tensors is a product in index notation.
-/// Null for any other node.
+NodePtr Rules::factored(const NodePtr& node) {
+  if (node->rank() == 0 || node->dtype() != DType::float64 || !is_map(node, Op::add, Op::subtract)) {
+    return node;
+  }
+  const Term content = without_content(node);
+  const NodePtr size = view(coefficient_of(content), placing({}, node->rank()), node->shape());
+  const NodePtr product = table_.map(Op::multiply, {size, content.body});
+  return weight(content.size) > 1 && weight(product) < weight(node) && !is_map(size, Op::divide, Op::negative)
+             ? product
+             : node;
+}
+
+/// An element-wise product with broadcasts, deltas or Contracts among its tensors is a product in index
+/// notation. Null for any other node.
 NodePtr Rules::indexed_product(const NodePtr& node) {
   if (const auto found = products_.find(node.get()); found != products_.end()) {
     return found->second;
@@ -175,7 +189,8 @@ NodePtr Rules::indexed_product(const NodePtr& node) {
   const std::vector<Multiplicand> parts = multiplicands_of(node, is_negative);
   const auto is_tensor = [&](const Multiplicand& part) { return facts(part.node).varies.any(); };
   if (std::ranges::count_if(parts, is_tensor) < 2 ||
-      std::ranges::none_of(parts, [&](const Multiplicand& part) { return is_tensor(part) && is_indexed(part); })) {
+      std::ranges::none_of(parts,
+                           [&](const Multiplicand& part) { return is_tensor(part) && is_indexed(part); })) {
     return nullptr;
   }
   Network network(node->shape(), node->device());
@@ -186,8 +201,8 @@ NodePtr Rules::indexed_product(const NodePtr& node) {
   return products_[node.get()] = normal;
 }
 
-/// Products are put in index notation before the scalar simplifier may join factors on different axes, and again
-/// after it, for any that it made.
+/// Products are put in index notation before the scalar simplifier may join factors on different axes, and
+/// again after it, for any that it made.
 NodePtr Rules::combination(const NodePtr& sum_or_product) {
   const Step step(*this);
   if (!step) {

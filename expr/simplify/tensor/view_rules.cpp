@@ -20,6 +20,33 @@ View with_sources_swapped(View view) {
   return view;
 }
 
+/// Gives a View one form, though its axes of extent 1 could move along anything: they take the source's axes
+/// of extent 1, as broadcasting would align them if it can, and the others move along nothing.
+NodePtr with_unit_axes_settled(const NodePtr& node) {
+  const Shape& shape = node->shape();
+  if (as<View>(node) == nullptr || std::ranges::count(shape, 1) == 0) {
+    return node;
+  }
+  const NodePtr& source = node->operands()[0];
+  View view = *as<View>(node);
+  Shape vacant;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) {
+      view.axes[axis] = {};
+      vacant.push_back(static_cast<std::int64_t>(axis));
+    }
+  }
+  for (int axis = static_cast<int>(source->rank()); axis-- > 0 && !vacant.empty();) {
+    if (source->shape()[axis] == 1) {
+      auto place = std::ranges::find(vacant, axis + std::ssize(shape) - std::ssize(source->shape()));
+      place = place != vacant.end() ? place : vacant.end() - 1;
+      view.axes[*place] = {axis, 1};
+      vacant.erase(place);
+    }
+  }
+  return make_view(source, std::move(view), shape);
+}
+
 /// Whether a view of a matrix meets its second axis first.
 bool starts_with_columns(const View& view) {
   const auto first = std::ranges::find_if(view.axes, moves);
@@ -60,7 +87,7 @@ View placing(const Labels& labels, std::size_t rank) {
 }
 
 NodePtr Rules::view(const NodePtr& source, const View& how, const Shape& shape) {
-  NodePtr plain = table_.intern(make_view(source, how, shape));
+  NodePtr plain = table_.intern(with_unit_axes_settled(make_view(source, how, shape)));
   const auto* composed = as<View>(plain);
   if (composed == nullptr) {
     return plain;
@@ -96,7 +123,7 @@ NodePtr Rules::view_of(const NodePtr& source, const View& how, const Shape& shap
   if (const auto* write = as<Write>(source)) {
     return write->view == how && source->operands()[1]->shape() == shape ? source->operands()[1] : nullptr;
   }
-  if (source->rank() == 2 && starts_with_columns(how) && is_symmetric(source)) {
+  if (source->rank() == 2 && source->size() > 1 && starts_with_columns(how) && is_symmetric(source)) {
     return view(source, with_sources_swapped(how), shape);
   }
   return as<Identity>(source) != nullptr ? view_of_identity(source, how, shape) : nullptr;
@@ -108,6 +135,7 @@ NodePtr Rules::view_of_map(const NodePtr& map, const View& how, const Shape& sha
   if (facts(map).region > largest_region || is_item_of_literal) {
     return nullptr;
   }
+  steps_ -= facts(map).region / 4;
   const std::function<NodePtr(const NodePtr&)> sunk = [&](const NodePtr& node) {
     if (as<Map>(node) == nullptr) {
       return view(node, how, shape);
@@ -150,7 +178,7 @@ NodePtr Rules::view_of_contract(const NodePtr& contract, const View& how, const 
 
 NodePtr Rules::view_of_identity(const NodePtr& identity, const View& how, const Shape& shape) {
   const std::optional<std::int64_t> offset = (Extent(how.starts[0]) - Extent(how.starts[1])).number();
-  if (std::ranges::none_of(how.axes, moves)) {
+  if (identity->size() == 1 || std::ranges::none_of(how.axes, moves)) {
     return offset ? table_.whole(*offset == 0 ? 1 : 0, shape, identity->device()) : nullptr;
   }
   if (shape.size() == 1 && how.axes[0].source == 0) {
