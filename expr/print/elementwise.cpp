@@ -113,7 +113,9 @@ Id spelled(Phrases& phrases, Op op, const Ids& operands, DType dtype) {
                                         "*",
                                         {unit, in_dtype(phrases, last, dtype)},
                                         {type.dtype, phrases[last].type.shape}});
-      return phrases.add({Kind::sum, "+", {first, imaginary}, std::move(type)});
+      return phrases[first].is(Kind::number, "0")
+                 ? imaginary
+                 : phrases.add({Kind::sum, "+", {first, imaginary}, std::move(type)});
     }
     case Op::threefry:
       fail(ErrorKind::value, "random numbers of a symbolic shape cannot be printed: draw them after subs");

@@ -28,6 +28,7 @@ BOOST_AUTO_TEST_CASE(terms_are_exact_and_rise_in_degree) {
       {"sym x, a; series(exp(a * x), x, 0, 3)", "1 + a * x + a^2 * x^2 / 2"},
       {"sym x; series([cos(x), sin(x) / x], x, 0, 3)", "[1 - x^2 / 2, 1 - x^2 / 6]"},
       {"sym x; series(exp(1j * x), x, 0, 4)", "1 - x^2 / 2 + 1j * (x - x^3 / 6)"},
+      {"sym x; series(sin(1j * x), x, 0, 4)", "1j * (x + x^3 / 6)"},
       {"sym x; (series(exp(x), x, 0, 0), series(exp(x), x, 0, 1), series(7, x, 0, 3))", "(0, 1, 7)"},
       {"sym x; simplify(series(tan(x), x, 0, 30) - series(tan(x), x, 0, 29))",
        "689005380505609448 * x^29 / 263505041412702261046875"},
