@@ -125,7 +125,9 @@ Quotient Phrasing::quotient(const Addend& addend, bool leads) const {
     written.below.push_back({terms.number(coefficient.denominator()), terms.one()});
   }
   for (const auto& [base, exponent] : factors) {
-    const bool divides = base != terms.e() && split_coefficient(exponent).coefficient < 0;
+    // 0^-n is defined for some n at which 1 / 0^n is not.
+    const bool may_divide = exponent.is(Kind::number) || !base->signs.zero;
+    const bool divides = may_divide && base != terms.e() && split_coefficient(exponent).coefficient < 0;
     (divides ? written.below : written.above).push_back({base, divides ? -exponent : exponent});
   }
   if (const Number top = abs(coefficient.numerator()); top != 1 || written.above.empty()) {

@@ -87,8 +87,8 @@ class ProductBuilder {
     }
     if (exponent.is(Kind::number) && !exponent.number().is_exact()) {
       const Number& value = exponent.number();
-      if (value.is_nan()) {
-        coefficient_ = value;
+      if (value.is_nan() || base == terms_.e()) {
+        coefficient_ = coefficient_ * Number::real(std::exp(value.approximate()));
         return true;
       }
       if (std::abs(value.approximate()) == 0.5) {

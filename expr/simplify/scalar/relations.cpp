@@ -4,8 +4,10 @@
 namespace ricci::core::canonical {
 namespace {
 
-/// A product that would have more terms is seldom shorter for being multiplied out.
-constexpr double most_multiplied_terms = 2000;
+/// A product that would have more terms is seldom shorter for being multiplied out, unless it is then
+/// divided.
+constexpr double most_multiplied_terms = 32;
+constexpr double most_divided_terms = 2000;
 
 /// With the unknown's sign turned, so that the product of the two holds only its even powers.
 Polynomial conjugate(Polynomial polynomial, Unknown unknown) {
@@ -101,7 +103,9 @@ Fraction Field::divided_out(const Fraction& fraction) {
     const auto count = static_cast<double>(factors_[place].size());
     terms *= exponent > 0 ? 1 + (count - 1) * static_cast<double>(exponent) : 1;
   }
-  if (terms > most_multiplied_terms) {
+  const bool has_divisor =
+      std::ranges::any_of(fraction.powers, [](const auto& each) { return each.second < 0; });
+  if (terms > (has_divisor ? most_divided_terms : most_multiplied_terms)) {
     return fraction;
   }
   Polynomial above = normal(multiplied_out(fraction, 1));

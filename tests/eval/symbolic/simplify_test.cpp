@@ -91,6 +91,7 @@ BOOST_AUTO_TEST_CASE(numbers_stay_exact) {
                               {"floor(zero - 7 / 2) + rint(zero + 5 / 2) + (zero - 7) % 3", "0"},
                               {"gamma(zero + 5 / 2)", "3 * sqrt(pi) / 4"},
                               {"log2(zero + 1 / 8) + log10(zero + 1000)", "0"},
+                              {"x * exp(zero + 0.5)", "1.6487212707001282 * x"},
                               {"x + inf", "x + inf"},
                               {"x * nan", "nan"},
                               {"inf * (x - y)", "inf * (x - y)"},
@@ -181,6 +182,7 @@ BOOST_AUTO_TEST_CASE(nothing_is_rewritten_that_holds_only_for_some_reals) {
                               {"sign(x)^2", "sign(x)^2"},
                               {"cos(x) / sin(x)", "cos(x) / sin(x)"},
                               {"1 / (sqrt(x) + 1)", "1 / (sqrt(x) + 1)"},
+                              {"x^-n", "x^-n"},
                               {"x^(n + 1) + x", "x^(n + 1) + x"},
                           });
   check_shown({
