@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "eval/access.hpp"
+#include "eval/calculus/formulas.hpp"
 #include "eval/calculus/levels.hpp"
 #include "eval/comparison.hpp"
 #include "eval/containers.hpp"
@@ -94,6 +95,10 @@ bool grow_in_place(Context& context, const Value& target, const Value& operand) 
 bool tensor_truth(Context& context, const NodePtr& tensor) {
   if (tensor->size() != 1) {
     fail(ErrorKind::value, "{} is neither true nor false; reduce it with any(…) or all(…)", describe(tensor));
+  }
+  if (tensor->holds_symbols() && symbols_in(context, tensor).empty()) {
+    fail(ErrorKind::shape, "this may or may not hold for {}: declare extents that agree, or numbers",
+         describe_unknown(*tensor));
   }
   if (tensor->lacks_value()) {
     fail(ErrorKind::type, "a condition cannot depend on {}: choose with where(condition, a, b), or use subs",

@@ -43,6 +43,12 @@ NodePtr make_reduce(Op op, const NodePtr& source, const AxisSet& axes);
 
 NodePtr make_matmul(NodePtr left, NodePtr right);
 
+/// Whether the primitive changes part of its first operand, whose elements its derivative does not need.
+inline bool is_update(const Primitive& primitive) {
+  const auto* scatter = std::get_if<Scatter>(&primitive);
+  return scatter != nullptr ? scatter->combine.value_or(Op::add) == Op::add : is_one_of<Write>(primitive);
+}
+
 /// One of the two is traced. The value has the view's shape and the target's dtype.
 NodePtr make_write(const NodePtr& target, View view, const NodePtr& value);
 

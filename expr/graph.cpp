@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/build.hpp"
+
 namespace ricci::core {
 
 GraphNode::GraphNode(Primitive primitive, TensorType type, Device device, Operands operands)
@@ -29,7 +31,9 @@ void GraphNode::inherit_tracing() {
       level_ = std::max(level_, operand->level_);
       holds_symbols_ = holds_symbols_ || operand->holds_symbols_;
       lacks_value_ = lacks_value_ || operand->lacks_value_;
-      operand->cell_.read_whole = operand->cell_.read_whole || !is_one_of<View, Write>(primitive_);
+      const bool needs_only_shape =
+          &operand == &operands_.front() && (is_one_of<View, Gather>(primitive_) || is_update(primitive_));
+      operand->cell_.read_whole = operand->cell_.read_whole || !needs_only_shape;
     }
   }
   if (const auto* variable = std::get_if<Variable>(&primitive_)) {

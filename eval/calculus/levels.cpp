@@ -87,7 +87,7 @@ class Descent {
     for (const NodePtr& operand : node.operands()) {
       given.operands.push_back(operand->level() == level_ ? operand->cell().beneath : operand);
     }
-    if (is_one_of<Write>(node.primitive())) {
+    if (is_update(node.primitive())) {
       release_for_overwriting(*node.operands().front());
     }
     return reapply_in_numbers(node.primitive(), std::move(given));
@@ -95,7 +95,7 @@ class Descent {
 
   /// A run of writes shares one buffer. Should an earlier state be wanted after all, it is made again.
   void release_for_overwriting(GraphNode& target) const {
-    if (target.level() == level_ && is_one_of<Write>(target.primitive()) && !target.cell().read_whole) {
+    if (target.level() == level_ && is_update(target.primitive()) && !target.cell().read_whole) {
       target.cell().beneath.reset();
     }
   }

@@ -4,13 +4,14 @@
 
 #include "eval/calculus/association.hpp"
 #include "eval/plan/force.hpp"
+#include "expr/build.hpp"
 #include "expr/formula.hpp"
 
 namespace ricci::core {
 namespace {
 
 bool reads_write(const GraphNode& node) {
-  return is_one_of<View>(node.primitive()) && is_one_of<Write>(node.operands()[0]->primitive());
+  return is_one_of<View>(node.primitive()) && is_update(node.operands()[0]->primitive());
 }
 
 bool is_swept(const GraphNode& node, Level level) {

@@ -20,6 +20,13 @@
 namespace ricci::core {
 namespace {
 
+/// The next update of a traced tensor may take the elements of this one.
+void read_before_overwriting(Context& context, const GraphNode& tensor, const NodePtr& part) {
+  if (tensor.traced() && is_update(tensor.primitive()) && !part->lacks_value()) {
+    untraced(context, part);
+  }
+}
+
 NodePtr read_view(Context& context, const NodePtr& tensor, const Selection& selection) {
   return read_part(context, tensor, selection.view, selection.view_shape);
 }
@@ -187,9 +194,7 @@ NodePtr read_part(Context& context, const NodePtr& tensor, const View& view, con
     return element_of(tensor, view.starts);
   }
   NodePtr part = make_view(tensor, view, shape);
-  if (is_one_of<Write>(tensor->primitive()) && !part->lacks_value()) {
-    untraced(context, part);  // Before the next write takes the elements.
-  }
+  read_before_overwriting(context, *tensor, part);
   if (!part->traced() && part != tensor) {
     context.readers().note(part);
   }
@@ -202,8 +207,12 @@ void write_part(Context& context, NodePtr& target, const View& view, const NodeP
 
 NodePtr index_tensor(Context& context, const NodePtr& tensor, const Value& subscript) {
   const Selection selection = select(context, tensor->shape(), tensor->device(), subscript);
-  return selection.picks.empty() ? read_view(context, tensor, selection)
-                                 : gathering_of(context, *tensor, selection, MaskAxes::merge).read(tensor);
+  if (selection.picks.empty()) {
+    return read_view(context, tensor, selection);
+  }
+  NodePtr picked = gathering_of(context, *tensor, selection, MaskAxes::merge).read(tensor);
+  read_before_overwriting(context, *tensor, picked);
+  return picked;
 }
 
 void assign_tensor(Context& context, NodePtr& target, std::span<const Value> subscripts, const Value& value) {

@@ -186,6 +186,16 @@ BOOST_AUTO_TEST_CASE(a_training_loop_runs_in_constant_memory) {
     train(20) + 4096 > train(300))"});
 }
 
+BOOST_AUTO_TEST_CASE(updates_stay_in_place) {
+  for (const char* update : {"x[i] = sin(x[i - 1])", "x[i:i + 2] *= x[i - 1]", "x[[i, 0]] = x[[i - 1, 5]]^2",
+                             "x = add_at(x, [i, i], sin(x[i - 1]))"}) {
+    check_true(
+        {fmt::format("fn f(x) {{ for i in range(1, 60) {{ {} }}; sum(x) }}\n"
+                     "realize(grad(f)(rand(100_000))); memory().peak < 8 * 800_000",
+                     update)});
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_chain_keeps_its_cheapest_order) {
   check_true({R"(
     A, v = realize(rand(400, 400)), realize(rand(400))
