@@ -227,11 +227,13 @@ void Expansion::decide_rounding(Series& series, Op op) {
   const std::optional<double> at_point = coefficients_.number(series.operands[0]->term(0));
   if (at_point && is_whole(op == Op::rint ? *at_point + 0.5 : *at_point) &&
       (op != Op::trunc || *at_point != 0)) {
-    if (!has(*series.operands[0], 2)) {
-      return;
-    }
-    if (series.operands[0]->term(1) || series.operands[0]->term(2)) {
-      refuse_series(fmt::format("a jump in {}", info(op).name));
+    for (std::int64_t degree = 1; degree <= farthest_leading_degree; ++degree) {
+      if (!has(*series.operands[0], degree)) {
+        return;
+      }
+      if (series.operands[0]->term(degree)) {
+        refuse_series(fmt::format("a jump in {}", info(op).name));
+      }
     }
   }
   decide_function(series);

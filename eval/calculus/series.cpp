@@ -1,8 +1,12 @@
 #include "eval/calculus/series.hpp"
 
+#include <cmath>
+
 #include "eval/calculus/expansion.hpp"
 #include "eval/calculus/formulas.hpp"
+#include "eval/convert.hpp"
 #include "eval/tensor/complex.hpp"
+#include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
 #include "expr/entries.hpp"
 #include "expr/entries/arithmetic.hpp"
@@ -23,6 +27,19 @@ bool has_small_operands(const GraphNode& node) {
 
 bool is_map(const GraphNode& node, Op op) {
   return node.primitive() == Primitive(Map{op});
+}
+
+/// Of a point that holds symbols, only the constants in it can be judged.
+bool is_finite(Context& context, const NodePtr& point) {
+  if (!point->lacks_value()) {
+    return std::isfinite(to_real(context, item(context, point), "the point"));
+  }
+  const auto is_unbounded = [](const NodePtr& node) {
+    return node->constant() != nullptr && !std::isfinite(node->constant()->as<double>());
+  };
+  return std::ranges::none_of(
+      operands_first({&point, 1}, &GraphNode::holds_symbols, context.stop()),
+      [&](const NodePtr& node) { return std::ranges::any_of(node->operands(), is_unbounded); });
 }
 
 /// `coefficient * power`, with the power over the fraction's bar: `2 * x^5 / 15`.
@@ -72,6 +89,10 @@ NodePtr taylor_polynomial(Context& context, const NodePtr& formula, const NodePt
   }
   const Workshop workshop = workshop_of(context);
   const NodePtr point = simplify(workshop, at, Goal::tidy);
+  if (!is_finite(context, point)) {
+    fail(ErrorKind::value,
+         "series: the point must be finite; for large x, expand subs(expr, x=1 / t) about t = 0");
+  }
   Expansion expansion(context, workshop, variable, point);
   const NodePtr offset = sparse_subtract(variable, point);
   const auto expanded = [&](const NodePtr& part) {

@@ -93,8 +93,14 @@ BOOST_AUTO_TEST_CASE(a_formula_without_a_series_is_refused) {
       {"sym x; series(abs(x), x, 0, 3)", "a kink"},
       {"sym x; series(sqrt(x^2), x, 0, 3)", "a kink"},
       {"sym x; series(floor(x), x, 2, 3)", "a jump"},
+      {"sym x; series(floor(1 + x^3), x, 0, 3)", "a jump"},
       {"sym x; series(1 / (x - x), x, 0, 3)", "a division by zero"},
       {"sym x; series(sin(x), x, x, 3)", "the point depends on the variable"},
+      {"sym x; series(exp(-x), x, inf, 3)", "must be finite"},
+      {"sym x; series(1 / x, x, -inf, 3)", "must be finite"},
+      {"sym x; series(x^2, x, nan, 3)", "must be finite"},
+      {"sym x; series(atan(x), x, log(0), 3)", "must be finite"},
+      {"sym x, a; series(atan(x), x, a * inf, 3)", "must be finite"},
   });
 }
 
