@@ -27,8 +27,13 @@ std::string_view text_or(const Value& value, std::string_view otherwise, std::st
 
 Value run_solve(Context& context, const Arguments& arguments) {
   const std::optional<Device> device = device_among(std::array{arguments[0], arguments[1]});
-  return solve(context, to_tensor(context, arguments[0], std::nullopt, device),
-               to_tensor(context, arguments[1], std::nullopt, device));
+  const NodePtr a = to_tensor(context, arguments[0], std::nullopt, device);
+  if (a->rank() < 2 && a->holds_symbols()) {
+    fail(ErrorKind::shape,
+         "solve takes a square matrix a, and solves a @ x = b, not equations in symbols; "
+         "find_root(lambdify(expr, x), guess) finds a root in numbers");
+  }
+  return solve(context, a, to_tensor(context, arguments[1], std::nullopt, device));
 }
 
 Value run_inv(Context& context, const Arguments& arguments) {

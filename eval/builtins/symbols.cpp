@@ -47,6 +47,11 @@ Value run_simplify(Context& context, const Arguments& arguments) {
 }
 
 Value run_derivative(Context& context, const Arguments& arguments) {
+  if (const auto* third = arguments[2].get_if<NodePtr>(); third != nullptr && (*third)->holds_symbols()) {
+    fail(ErrorKind::type,
+         "diff takes one variable and then an order: write diff(diff(expr, x), y) for a mixed derivative, or "
+         "diff(expr, [x, y]) for a gradient");
+  }
   const std::int64_t order =
       arguments.has(2) ? to_integer(context, arguments[2], "the order of a derivative") : 1;
   if (order < 0) {
@@ -122,7 +127,8 @@ void bind_parameter(Context& context, Bindings& bindings, const Value& parameter
   if (is_one_of<Symbol>(variable->primitive())) {
     return bind(name_of(*variable), {value, variable->shape()});
   }
-  const std::vector<Unknown> unknowns = unknowns_in(context, variable, "lambdify");
+  const std::vector<Unknown> unknowns = unknowns_in(
+      context, variable, "lambdify takes the formula first and then symbols, as in lambdify(x * y, x, y)");
   NodePtr parts = to_tensor(context, value);
   if (parts->rank() < variable->rank() ||
       !std::equal(variable->shape().begin(), variable->shape().end(), parts->shape().begin())) {
@@ -200,7 +206,7 @@ Value run_symbols(Context& context, const Arguments& arguments) {
 }
 
 Value run_latex(Context& context, const Arguments& arguments) {
-  const NodePtr formula = below(context, to_formula(context, arguments[0]), formula_level + 1);
+  const NodePtr formula = as_printed(context, to_formula(context, arguments[0]));
   return make_string(context.budget(), latex_text(workshop_of(context), formula));
 }
 

@@ -29,6 +29,15 @@ NodePtr deltas(Context& context, const GraphNode& model) {
   return contract(context, factors, labels, result);
 }
 
+/// The rule of a determinant divides by it, so that of a small matrix of scalars is written out first.
+NodePtr with_determinants_written_out(Context& context, const NodePtr& formula) {
+  const auto is_tensor = [](const NodePtr& symbol) { return symbol->rank() > 0; };
+  const bool may_help =
+      holds_primitive(context, formula, MatrixFunction{MatrixFunction::Kind::determinant}) &&
+      std::ranges::none_of(symbols_in(context, formula), is_tensor);
+  return may_help ? simplified(context, formula, Goal::tidy) : formula;
+}
+
 class Differentiator {
  public:
   Differentiator(Context& context, NodePtr formula)
@@ -47,7 +56,9 @@ class Differentiator {
   [[nodiscard]] NodePtr by_elements(const NodePtr& variable) const {
     const Shape column = joined(formula_->shape(), {1});
     std::vector<NodePtr> columns;
-    for (const Unknown& unknown : unknowns_in(context_, variable, "diff")) {
+    constexpr std::string_view refusal =
+        "diff: a variable is a symbol, an element of one, or a tensor of those, as in [x, q[0]]";
+    for (const Unknown& unknown : unknowns_in(context_, variable, refusal)) {
       const NodePtr slope = by_element(unknown);
       columns.push_back(slope ? make_reshape(slope, column) : exact("0", column));
     }
@@ -118,7 +129,8 @@ class Differentiator {
 }  // namespace
 
 NodePtr derivative(Context& context, const NodePtr& formula, const NodePtr& variable) {
-  const Differentiator by(context, make_cast(formula, promote(formula->dtype(), DType::float64)));
+  const NodePtr inexact = make_cast(formula, promote(formula->dtype(), DType::float64));
+  const Differentiator by(context, with_determinants_written_out(context, inexact));
   return simplified(
       context, is_one_of<Symbol>(variable->primitive()) ? by.by_symbol(variable) : by.by_elements(variable),
       Goal::tidy);

@@ -136,13 +136,23 @@ NodePtr simplified(Context& context, const NodePtr& formula, Goal goal) {
   return is_formula(*formula) ? simplify(workshop_of(context), formula, goal) : formula;
 }
 
+bool holds_primitive(Context& context, const NodePtr& formula, const Primitive& primitive) {
+  return std::ranges::any_of(operands_first({&formula, 1}, &GraphNode::holds_symbols, context.stop()),
+                             [&](const NodePtr& node) { return node->primitive() == primitive; });
+}
+
+NodePtr as_printed(Context& context, const NodePtr& tensor) {
+  const NodePtr formula = below(context, tensor, formula_level + 1);
+  // A complex function is built from the parts of its operand, which nobody wrote.
+  const bool is_as_written = formula->holds_symbols() && !holds_primitive(context, formula, Map{Op::imag});
+  return is_as_written ? formula : simplified(context, formula, Goal::tidy);
+}
+
 std::optional<std::string> text_if_formula(Context& context, const NodePtr& tensor) {
   if (tensor->level() != formula_level && !tensor->lacks_value()) {
     return std::nullopt;
   }
-  const NodePtr formula = below(context, tensor, formula_level + 1);
-  return formula_text(workshop_of(context),
-                      formula->holds_symbols() ? formula : simplified(context, formula, Goal::tidy));
+  return formula_text(workshop_of(context), as_printed(context, tensor));
 }
 
 std::vector<NodePtr> symbols_in(Context& context, const NodePtr& formula) {

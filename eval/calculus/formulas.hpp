@@ -36,6 +36,12 @@ NodePtr element_of(NodePtr tensor, Shape index);
 Workshop workshop_of(Context& context);
 NodePtr simplified(Context& context, const NodePtr& formula, Goal goal);
 
+/// Whether some node of the formula is that primitive.
+bool holds_primitive(Context& context, const NodePtr& formula, const Primitive& primitive);
+
+/// The formula that is printed for a tensor: as it was written, if that can be told.
+NodePtr as_printed(Context& context, const NodePtr& tensor);
+
 /// The text of a tensor that has no numbers to show, or whose exact ones would be rounded; else nothing.
 std::optional<std::string> text_if_formula(Context& context, const NodePtr& tensor);
 

@@ -17,8 +17,8 @@ struct Unknown {
 
 const std::string& name_of(const GraphNode& symbol);
 
-/// The elements, in C order, of a tensor that was put together from symbols and their elements. Fails, naming
-/// `caller`, on any other.
-std::vector<Unknown> unknowns_in(Context& context, const NodePtr& tensor, std::string_view caller);
+/// The elements, in C order, of a tensor that was put together from symbols and their elements. Fails with
+/// `refusal` on any other.
+std::vector<Unknown> unknowns_in(Context& context, const NodePtr& tensor, std::string_view refusal);
 
 }  // namespace ricci::core

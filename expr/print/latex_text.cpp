@@ -142,13 +142,18 @@ class LatexWriter {
 
   void spell_product(Id id) {
     const std::vector<const Phrase*> links = page_.chain(id);
-    write(links.front()->parts[0], is_entrywise(*links.front()) ? Grip::raised : Grip::product);
+    // An inner product that scales a tensor would read as part of a chain of matrices.
+    const auto needed = [&](const Phrase& link, Id factor) {
+      const bool is_inner = page_.shows(factor, Kind::matmul) && phrases_[factor].is_scalar();
+      return is_entrywise(link) || (is_inner && !phrases_[id].is_scalar()) ? Grip::raised : Grip::product;
+    };
+    write(links.front()->parts[0], needed(*links.front(), links.front()->parts[0]));
     for (const Phrase* link : links) {
       const Id factor = link->parts[1];
-      const bool is_apart =
-          !is_entrywise(*link) && grip(factor) >= Grip::product && starts_with_digit(factor);
+      const Grip least = needed(*link, factor);
+      const bool is_apart = grip(factor) >= least && starts_with_digit(factor);
       page_.put(is_entrywise(*link) ? " \\odot " : is_apart ? " \\cdot " : " ");
-      write(factor, is_entrywise(*link) ? Grip::raised : Grip::product);
+      write(factor, least);
     }
   }
 

@@ -195,6 +195,11 @@ BOOST_AUTO_TEST_CASE(contractions_are_in_matrix_notation) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(complex_functions_print_by_their_parts) {
+  check_shown({{"sym x; exp(1j * x)", "cos(x) + 1j * sin(x)"}});
+  check_latex({{"exp(1j * x)", R"(\cos\left(x\right) + i \sin\left(x\right))"}});
+}
+
 BOOST_AUTO_TEST_CASE(random_formulas_parse_back_to_their_values) {
   Printer printer;
   Formulas formulas;
@@ -248,6 +253,9 @@ BOOST_AUTO_TEST_CASE(latex_of_tensors) {
       {"2 * A.T @ (A @ u - b)", R"(2 A^{\top} \left(A u - b\right))"},
       {"einsum('i,ij,j->', u, inv(S), v)", R"(u^{\top} S^{-1} v)"},
       {"(A @ u) @ b", R"(\left(A u\right)^{\top} b)"},
+      {"(u @ v) * u", R"(\left(u^{\top} v\right) u)"},
+      {"S * (u @ v)", R"(S \left(u^{\top} v\right))"},
+      {"2 * (u @ v)", R"(2 u^{\top} v)"},
       {"det(S) * trace(S) * eye(n)", R"(\det\left(S\right) \operatorname{tr}\left(S\right) I_{n})"},
       {"outer(u, v) * S", R"(\left(u v^{\top}\right) \odot S)"},
       {"mean(u)", R"(\frac{\sum_{i} u_{i}}{n})"},

@@ -77,6 +77,13 @@ BOOST_AUTO_TEST_CASE(derivatives) {
       {"sym x; diff(x, 2 * x)", "a variable is a symbol"},
       {"sym x; diff(x, x, -1)", "negative"},
       {"sym x; diff(sin, x)", "call it on symbols"},
+      {"diff(sin, 0.5)", "not a function"},
+      {"x = 3; diff(x^2, x)", "a variable that is a symbol"},
+      {"x = 0.5; diff(x^2, x)", "a variable that is a symbol"},
+      {"x = [1, 2]; diff(x^2, x)", "a variable that is a symbol"},
+      {"sym x; diff(x^2)", "a derivative needs a variable"},
+      {"sym x; diff(x^2, 'x')", "a variable that is a symbol"},
+      {"sym x, y; diff(x * y, x, y)", "diff(diff(expr, x), y)"},
   });
 }
 
@@ -100,7 +107,15 @@ BOOST_AUTO_TEST_CASE(substitution) {
       {"sym x; subs(x, x, 1)", "by name"},
       {"sym S[2, 2]; subs(inv(S), S=zeros((2, 2)))", "singular"},
       {"sym x; lambdify(x, x, x)", "given twice"},
+      {"sym x; lambdify(x, x^2)", "the formula first"},
       {"sym x; lambdify(x, x)(1, 2)", "takes 1 argument, not 2"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(solve_takes_a_matrix_and_no_equations) {
+  check_refused({
+      {"sym x; solve(x^2 - 1, x)", "not equations"},
+      {"sym x, y; solve([x + y - 1, x - y], [x, y])", "not equations"},
   });
 }
 

@@ -164,10 +164,24 @@ BOOST_AUTO_TEST_CASE(tensors_of_scalars_are_written_entry_by_entry) {
                            {"simplify(add_at([r, t], [0, 0, -1], [r, r, -t]))", "[3 * r, 0]"},
                            {"simplify(cumsum([r, t, r])[[2, 0]] - [t, 0])", "[2 * r, r]"},
                            {"diff(trace(r^2 * arange(100.0).reshape(10, 10)), r)", "990 * r"},
+                           {"diff(det(outer([r^2, 0, t], arange(3))), r)", "0"},
+                           {"diff(det([[r, t], [2 * r, 2 * t]]) + r, r)", "1"},
                            {"sym q[2]; diff(q[0]^2 * q[1], q, 2)", "[[2 * q[1], 2 * q[0]], [2 * q[0], 0]]"},
                            {"sym a[3], b[3]; simplify(cross(a, b) @ a)", "0"},
                            {"sym S[4, 4]; (simplify(det(S)), simplify(inv(S)))", "(det(S), inv(S))"},
                        });
+}
+
+BOOST_AUTO_TEST_CASE(diagonals_of_scalars_are_written_out_whatever_their_letters) {
+  check_forms(
+      "sym x; M = [[x, 1], [2, x^2]]; ",
+      {
+          {"(simplify(trace(M) - x), expand(trace(M)), diff(trace(M), x))", "(x^2, x^2 + x, 2 * x + 1)"},
+          {"(simplify(diag(M)), diff(diagonal(M), x))", "([x, x^2], [1, 2 * x])"},
+          {"simplify(einsum('zz', M) - einsum('AA', M))", "0"},
+          {"diff(einsum('...ii->...i', stack((M, 2 * M))), x)", "[[1, 2 * x], [2, 4 * x]]"},
+          {"series(trace(exp(M)), x, 0, 2)", "2 + x"},
+      });
 }
 
 BOOST_AUTO_TEST_CASE(schwarzschilds_metric_is_a_vacuum) {
