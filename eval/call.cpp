@@ -81,6 +81,10 @@ class Binding {
         names.push_back(parameter->name.text());
       }
     }
+    // What grad and its kin give passes its arguments on, perhaps to a function that has this parameter.
+    if (closure_.in_prelude && !closure_.node->name) {
+      fail(ErrorKind::type, "this function takes no keywords: pass '{:.80}' by position", keyword);
+    }
     fail(ErrorKind::type, "{} has no parameter '{:.80}'{}", title(), keyword, suggestion(keyword, names));
   }
 

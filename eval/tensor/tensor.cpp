@@ -160,6 +160,9 @@ Value tensor_literal(Context& context, std::span<const Value> items) {
   if (!items.empty() && std::ranges::all_of(items, &Value::is<StringPtr>)) {
     return make_tuple(context.budget(), {items.begin(), items.end()});
   }
+  if (std::ranges::any_of(items, &Value::is<None>)) {
+    fail(ErrorKind::type, "[…] is a tensor, and cannot hold None: write a tuple, as in (None, 0)");
+  }
   return stack_items(context, items, std::nullopt, context.environment().default_device(), 0);
 }
 
