@@ -132,6 +132,21 @@ Value released(Context& context, const Arguments& arguments) {
   });
 }
 
+Value untraced_tree(Context& context, const Arguments& arguments) {
+  return map_leaves(context, arguments[0], [&](const Value& leaf) {
+    return leaf.is<NodePtr>() ? untraced(context, leaf.as<NodePtr>()) : leaf;
+  });
+}
+
+/// No derivative of a higher order can be taken of the tensor.
+Value trace_depth(Context& context, const Arguments& arguments) {
+  std::int64_t depth = 0;
+  for (NodePtr node = to_tensor(context, arguments[0]); node->level() > formula_level; ++depth) {
+    node = below(context, node, node->level());
+  }
+  return depth;
+}
+
 Value pushed_forward(Context& context, const Arguments& arguments) {
   const Traced traced(context, arguments);
   const Dependence of = traced.dependence();
@@ -217,6 +232,8 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"_variables", "caller, level, tree", "The tree with a Variable for each leaf.", variables},
     {"_placeholder", "level, rows", "A Variable like one of the rows, with no value.", placeholder},
     {"_released", "level, tree", "The tree, no longer traced at that level.", released},
+    {"_untraced", "tree", "The tree, no longer traced at any level.", untraced_tree},
+    {"_trace_depth", "x", "How many transforms follow the tensor x.", trace_depth},
     {"_pushed_forward", "caller, level, inputs, outputs, tangents", "The outputs' tangents.", pushed_forward},
     {"_pulled_back", "caller, level, inputs, outputs, cotangents", "The inputs' cotangents.", pulled_back},
     {"_gradient", "caller, level, inputs, loss", "The inputs' cotangents for a scalar's of 1.", gradient},

@@ -13,6 +13,7 @@ powell(x) = stack((x[0] + 10 * x[1], sqrt(5) * (x[2] - x[3]), (x[1] - 2 * x[2])^
 freudenstein(x) = stack((x[0] - 13 + ((5 - x[1]) * x[1] - 2) * x[1], x[0] - 29 + ((x[1] + 1) * x[1] - 14) * x[1]))
 t = linspace(0, 4, 20)
 decay(p) = p[0] * exp(-p[1] * t) - 3 * exp(-0.7 * t)
+hill(p, dose) = 1 / (1 + (dose / p[0])^p[1]) - 1 / (1 + (dose / 2)^0.7)
 )";
 
 /// Each fit succeeds, and its result `r` meets the condition.
@@ -33,6 +34,13 @@ void check_failed(std::initializer_list<Example> examples) {
   }
 }
 
+/// Each source's last value is True.
+void check_true(std::initializer_list<std::string_view> sources) {
+  for (const std::string_view source : sources) {
+    check_shown({{fmt::format("{}{}", problems, source), "True"}});
+  }
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(fitting)
@@ -45,6 +53,7 @@ BOOST_AUTO_TEST_CASE(minimize_finds_minima_to_many_digits) {
       {"minimize(x -> sum(powell(x)^2), [3, -1, 0, 1])", "max(abs(r.x)) < 1e-6"},
       {"minimize(x -> sum(cosh(x - 1)), [50, 2])", "allclose(r.x, 1)"},
       {"minimize(x -> x - log(x), 100)", "isclose(r.x, 1) and isclose(r.fun, 1)"},
+      {"minimize(x -> relu(1 - x), -3.3)", "r.fun == 0 and 'level ground' in r.message"},
       {"minimize(x -> x - sqrt(4e-3 * x), 0.5)", "isclose(r.x, 1e-3)"},
   });
 }
@@ -75,6 +84,7 @@ BOOST_AUTO_TEST_CASE(least_squares_solves_hard_problems) {
        "allclose(r.x, [0.0056, 6181, 345], rtol=1e-8, atol=0)"},
       {"least_squares(b -> b[0] * (1 - exp(-b[1] * 3 * t)) - 214 * (1 - exp(-1.65 * t)), [1, 1])",
        "allclose(r.x, [214, 0.55])"},
+      {"least_squares(p -> where(t > 0, hill(p, t), 0), [1, 2])", "allclose(r.x, [2, 0.7])"},
       {"least_squares(x -> log(x) + [9, 11], 1)", "isclose(log(r.x), -10)"},
   });
 }
@@ -83,6 +93,57 @@ BOOST_AUTO_TEST_CASE(least_squares_keeps_digits_that_the_normal_equations_or_the
   check_solved({
       {"least_squares(c -> (t[:, None] + 10)^arange(6) @ (c - 1), zeros(6))", "allclose(r.x, 1, rtol=1e-9)"},
       {"least_squares(x -> exp(x) - [-100, 104], 3)", "abs(r.x - log(2)) < 1e-12"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_great_fall_is_no_proof_of_a_root) {
+  check_solved({
+      {"find_root(x -> 1e40 * x - 1, 1)", "isclose(1e40 * r.x, 1)"},
+      {"least_squares(p -> p[0] * exp(p[1] * 24 * t) - 2 * exp(0.72 * t), [1, 1])",
+       "allclose(r.x, [2, 0.03])"},
+      {"least_squares(p -> p[0] * exp(p[1] * 24 * t) - 2 * exp(0.72 * t), [1, 2])",
+       "allclose(r.x, [2, 0.03])"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_solution_has_its_derivatives_from_any_start) {
+  for (const char* fit :
+       {"find_root(x -> x^3 - a", "least_squares(x -> x^3 - a - [-1, 1]", "minimize(x -> x^4 / 4 - a * x"}) {
+    for (const char* start : {"2", "5", "a"}) {
+      check_true({fmt::format(R"(
+        f(a) = {}, {}).x
+        allclose([grad(f)(8), jvp(f, (8,), (1,))[1], hessian(f)(8), grad(grad(grad(f)))(8)],
+                 [1 / 12, 1 / 12, -1 / 144, 5 / 3456], rtol=1e-8, atol=0))",
+                              fit, start)});
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(transforms_pass_through_fits) {
+  check_true({
+      R"(
+        fit(y) = least_squares(p -> p.a * exp(-p.k * t) - y, dict(a=1, k=1))
+        f(y) = { r = fit(y); r.x.a * r.x.k + sum(r.fun^2) + sum(r.jac) }
+        y, v = 3 * exp(-t) + sin(9 * t) / 5, cos(t) / 1e5
+        isclose(grad(f)(y) @ v, (f(y + v) - f(y - v)) / 2, rtol=1e-6, atol=0))",
+      "f(a) = minimize(x -> sum((x * [1e9, 1e-9] - a)^2), [0, 0]).x\n"
+      "allclose(jacobian(f)(1) * [1e9, 1e-9], 1)",
+      "f(a) = least_squares(p -> 1e200 * (decay(p) - a * exp(-0.7 * t)), [1, 1]).x\n"
+      "allclose(jacobian(f)(1), [1, 0])",
+      "f(a) = find_root(x -> x^2 - a, 1).x; allclose(vmap(grad(f))([1.0, 4.0]), [0.5, 0.25])",
+      "f(a) = find_root(x -> x^2 - a, 1).x; value_and_grad(f)(2)[0] == f(2)",
+      "isclose(minimize(a -> (find_root(x -> x^3 - a, 1).x - 2)^2, 1).x, 8)",
+      "grad(a -> minimize(x -> (x - 3)^2, a).x)(1) == 0",
+  });
+}
+
+BOOST_AUTO_TEST_CASE(only_an_isolated_solution_has_a_derivative) {
+  check_true({
+      "x, slope = value_and_grad(a -> find_root(x -> x^2 + a, 0).x)(1); x == 0 and isnan(slope)",
+      "isnan(grad(a -> minimize(x -> cosh(x - a), 5, max_iter=1).x)(1))",
+      "fit(a) = minimize(x -> (sum(x) - a)^2 + a^2, [5, 1])\n"
+      "isnan(grad(a -> fit(a).x[0])(3)) and allclose([grad(a -> fit(a).fun)(3), hessian(a -> "
+      "fit(a).fun)(3)], [6, 2])",
   });
 }
 
@@ -186,7 +247,11 @@ BOOST_AUTO_TEST_CASE(a_failure_is_reported) {
       {"minimize(x -> if x < 1 { nan } else { x^2 }, 50)", "no step"},
       {"minimize(log, -1)", "not finite"},
       {"least_squares(x -> x, [1, nan])", "not finite"},
-      {"least_squares(x -> sqrt(x) + 1, 0)", "not finite"},
+      {"minimize(x -> round(x)^2, 3.2)", "plateau"},
+      {"least_squares(x -> sqrt(x) + 1, 0)", "derivative is not finite"},
+      {"least_squares(p -> hill(p, t), [1, 2])", "derivative is not finite"},
+      {"minimize(p -> sum(hill(p, t)^2), [1, 0.5])", "derivative is not finite"},
+      {"minimize(p -> sum(hill(p, t)^2), [1, 2])", "derivative is not finite"},
       {"least_squares(x -> exp(-x) + 1, 0)", "flattens"},
       {"find_root(x -> x^2 + 1, 1e9)", "no root"},
       {"find_root(freudenstein, [0.5, -2])", "no root"},
@@ -201,10 +266,12 @@ BOOST_AUTO_TEST_CASE(bad_arguments_are_errors) {
       {"minimize(x -> x^2, [1, 2])", "minimize: f must return a scalar, not shape (2,)"},
       {"minimize(x -> (x, x), 1)", "minimize: f must return a scalar, not a tuple"},
       {"minimize(1, 2)", "minimize: the first argument must be a function"},
+      {"minimize('cos', 2)", "minimize: the first argument must be a function"},
       {"minimize(cos, 1, 0.1)", "minimize: tol and max_iter must be given by name"},
       {"minimize(cos, 1, tol=-1)", "minimize: tol must be"},
       {"find_root(cos, 1, tol=nan)", "find_root: tol must be"},
       {"find_root(cos, 1, max_iter=1.5)", "find_root: max_iter must be a count"},
+      {"find_root(x -> x^2 == 2, 1)", "find_root: the function gives a bool"},
       {"find_root(cos, 1j)", "find_root: x0 is complex"},
       {"least_squares(cos, dict(a='b'))", "least_squares: x0 must hold numbers"},
       {"least_squares(cos, zeros(0))", "least_squares: x0 holds no numbers"},
