@@ -85,33 +85,62 @@ Array Allocator::allocate(DType dtype, const Shape& shape) {
   return {dtype, Layout::dense(shape), std::make_shared<OwnedStorage>(shared_from_this(), bytes)};
 }
 
-std::size_t Allocator::cached_bytes() const {
+Allocator::Usage Allocator::usage() const {
   const std::lock_guard lock(mutex_);
-  return cached_bytes_;
+  return usage_;
+}
+
+void Allocator::reset_peak() {
+  const std::lock_guard lock(mutex_);
+  usage_.peak = usage_.live;
+}
+
+void Allocator::retain(Retention retention) {
+  const std::lock_guard lock(mutex_);
+  retention_ = retention;
 }
 
 bool Allocator::release_cached() {
   const std::lock_guard lock(mutex_);
-  const bool any = cached_bytes_ != 0;
+  const bool any = usage_.cached != 0;
   shrink_cache(0);
   return any;
 }
 
+bool Allocator::keeps(std::size_t bytes) const {
+  return retention_ == Retention::all ||
+         (retention_ == Retention::worthwhile && bytes >= source_->smallest_cached());
+}
+
 std::byte* Allocator::take(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
-  if (bytes >= source_->smallest_cached()) {
-    const auto found = std::find_if(cache_.rbegin(), cache_.rend(),
-                                    [&](const Block& block) { return block.bytes == bytes; });
-    if (found != cache_.rend()) {
-      std::byte* data = found->data;
-      cache_.erase(std::next(found).base());
-      cached_bytes_ -= bytes;
-      return data;
-    }
+  std::byte* data = keeps(bytes) ? reuse(bytes) : nullptr;
+  data = data != nullptr ? data : acquire(bytes);
+  usage_.live += bytes;
+  usage_.peak = std::max(usage_.peak, usage_.live);
+  return data;
+}
+
+std::byte* Allocator::reuse(std::size_t bytes) {
+  const auto found =
+      std::find_if(cache_.rbegin(), cache_.rend(), [&](const Block& block) { return block.bytes == bytes; });
+  if (found == cache_.rend()) {
+    return nullptr;
   }
-  // Live and cached bytes together stay within the limit, and within half as much again as the peak.
+  std::byte* data = found->data;
+  cache_.erase(std::next(found).base());
+  usage_.cached -= bytes;
+  return data;
+}
+
+std::byte* Allocator::acquire(std::size_t bytes) {
+  // Live and cached bytes together stay within the limit, and within some multiple of the peak. Even where
+  // all blocks are wanted again, shapes that keep changing must not fill the machine.
+  constexpr std::size_t peaks_retained = 16;
   const std::size_t peak = budget_->peak();
-  const std::size_t allowance = peak + peak / 2 - std::min(peak, budget_->live());
+  const std::size_t allowance = retention_ == Retention::all
+                                    ? peaks_retained * peak
+                                    : peak + peak / 2 - std::min(peak, budget_->live());
   shrink_cache(std::min(budget_->room(source_->residence()), allowance));
   std::byte* data = source_->acquire(bytes);
   if (data == nullptr) {
@@ -121,30 +150,32 @@ std::byte* Allocator::take(std::size_t bytes) {
   if (data == nullptr) {
     fail(ErrorKind::limit, "out of memory: {} has no room for {} more", source_->name(), format_bytes(bytes));
   }
+  ++usage_.acquisitions;
   return data;
 }
 
 void Allocator::give_back(Block block) noexcept {
   const std::lock_guard lock(mutex_);
-  if (block.bytes < source_->smallest_cached()) {
+  usage_.live -= block.bytes;
+  if (!keeps(block.bytes)) {
     source_->release(block.data, block.bytes);
     return;
   }
-  if (cache_.size() == max_cached_blocks) {
-    shrink_cache(cached_bytes_ - 1);
+  if (retention_ == Retention::worthwhile && cache_.size() >= max_cached_blocks) {
+    shrink_cache(usage_.cached - 1);
   }
   try {
     cache_.push_back(block);
-    cached_bytes_ += block.bytes;
+    usage_.cached += block.bytes;
   } catch (const std::bad_alloc&) {
     source_->release(block.data, block.bytes);
   }
 }
 
 void Allocator::shrink_cache(std::size_t bytes) noexcept {
-  while (cached_bytes_ > bytes) {
+  while (usage_.cached > bytes) {
     source_->release(cache_.front().data, cache_.front().bytes);
-    cached_bytes_ -= cache_.front().bytes;
+    usage_.cached -= cache_.front().bytes;
     cache_.pop_front();
   }
 }

@@ -31,6 +31,20 @@ class IMemorySource {
 /// than most kernels. Thread-safe. Storage keeps its allocator alive.
 class Allocator : public std::enable_shared_from_this<Allocator> {
  public:
+  /// Which freed blocks are kept.
+  enum class Retention : std::uint8_t {
+    none,
+    worthwhile,  ///< Large ones, up to half as much again as the peak.
+    all,         ///< So that work which is done again needs no new block.
+  };
+
+  struct Usage {
+    std::size_t live = 0;  ///< The bytes of the blocks in use.
+    std::size_t peak = 0;
+    std::size_t cached = 0;
+    std::size_t acquisitions = 0;  ///< Of blocks from the source.
+  };
+
   Allocator(std::unique_ptr<IMemorySource> source, BudgetPtr budget);
   Allocator(const Allocator&) = delete;
   Allocator& operator=(const Allocator&) = delete;
@@ -42,7 +56,12 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
   Array allocate(DType dtype, const Shape& shape);
 
   [[nodiscard]] const BudgetPtr& budget() const { return budget_; }
-  [[nodiscard]] std::size_t cached_bytes() const;
+  [[nodiscard]] std::size_t cached_bytes() const { return usage().cached; }
+  [[nodiscard]] Usage usage() const;
+
+  /// Starts the peak again from the live bytes.
+  void reset_peak();
+  void retain(Retention retention);
 
   /// Gives the kept blocks back to their source. False if there were none.
   bool release_cached();
@@ -55,7 +74,10 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
     std::size_t bytes;
   };
 
+  [[nodiscard]] bool keeps(std::size_t bytes) const;
   std::byte* take(std::size_t bytes);
+  std::byte* reuse(std::size_t bytes);
+  std::byte* acquire(std::size_t bytes);
   void give_back(Block block) noexcept;
   void shrink_cache(std::size_t bytes) noexcept;
 
@@ -63,7 +85,8 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
   BudgetPtr budget_;
   mutable std::mutex mutex_;
   std::deque<Block> cache_;  // Oldest first.
-  std::size_t cached_bytes_ = 0;
+  Usage usage_;
+  Retention retention_ = Retention::worthwhile;
 };
 
 }  // namespace ricci::core

@@ -5,6 +5,8 @@
 
 namespace ricci::core {
 
+class Allocator;
+
 /// A matrix as BLAS takes it: row-major, or the transpose of that, with `leading` elements between rows.
 struct BlasMatrix {
   bool transposed = false;
@@ -15,6 +17,7 @@ struct BlasMatrix {
 };
 
 /// An algebra over Arrays. It turns every primitive into the few things that a device has to do.
+/// Thread-safe.
 class ArrayAlgebra : public IAlgebra<Array> {
  public:
   Array constant(const Scalar& value, const Shape& shape, const std::stop_token& stop) final;
@@ -24,6 +27,10 @@ class ArrayAlgebra : public IAlgebra<Array> {
 
   /// Dense, with its elements not initialised.
   virtual Array allocate(const TensorType& type) = 0;
+  virtual Allocator& allocator() = 0;
+
+  /// Likewise, in host memory that the device reaches without help.
+  virtual Array allocate_pinned(const TensorType& type) { return allocate(type); }
 
   /// Runs a kernel into `output`, which may be strided. It shares no element with an input, unless that input
   /// has exactly its layout and nothing is reduced.
@@ -45,6 +52,11 @@ class ArrayAlgebra : public IAlgebra<Array> {
   // source.
   virtual Array to_host(const Array& array, const std::stop_token& stop) = 0;
   virtual Array from_host(const Array& array, const std::stop_token& stop) = 0;
+
+  // The same, into an array that exists. If the host's side is dense and from `allocate_pinned`, the copy may
+  // go on until `synchronize`.
+  virtual void upload(const Array& host, const Array& target, const std::stop_token& stop) = 0;
+  virtual void download(const Array& source, const Array& host, const std::stop_token& stop) = 0;
 
   /// Whether it applies Correlate.
   [[nodiscard]] virtual bool correlates() const { return false; }

@@ -60,10 +60,19 @@ const Value* Ambito::find_callable(Name name) {
       return &*variable->value;
     }
     if (!scope->parent_) {
-      const Value* value = scope->outside_->find(name);
-      return value != nullptr && value->is_callable() ? value : nullptr;
+      return scope->outside_->find_callable(name);
     }
   }
+}
+
+Ambito::Variable* Ambito::take_over(Name name) {
+  const Value* value = outside_ != nullptr ? outside_->find_changeable(name) : nullptr;
+  if (value == nullptr) {
+    return nullptr;
+  }
+  Variable& variable = declare(name);
+  variable.value = *value;
+  return &variable;
 }
 
 Ambito::Variable* Ambito::find_within(Name name, const Ambito& last) {

@@ -24,10 +24,11 @@ class Ambito final : public IVars {
   ~Ambito() override;
 
   const Value* find(Name name) override;
+  const Value* find_callable(Name name) override;
   void list(std::vector<std::string_view>& names) override;
 
-  /// The nearest value of that name that can be called.
-  const Value* find_callable(Name name);
+  /// Makes a changeable value from outside a variable of this scope, if it is the outermost. Else null.
+  Variable* take_over(Name name);
 
   /// The nearest variable of that name, from this scope out to `last`.
   Variable* find_within(Name name, const Ambito& last);

@@ -128,6 +128,20 @@ Value find_method(Context& context, Machine& machine, const SyntaxNode& attribut
 
 }  // namespace
 
+std::vector<Value> arguments_of(const Activation& activation) {
+  const SyntaxNode& function = *activation.closure->node;
+  std::vector<Value> arguments;
+  for (std::size_t index = 0; index + 1 < function.children.size(); ++index) {
+    const Value& value = activation.scope->variables()[index].value.value();
+    if (function.child(index).kind == SyntaxKind::rest_parameter) {
+      std::ranges::copy(value.as<TuplePtr>()->items(), std::back_inserter(arguments));
+    } else {
+      arguments.push_back(value);
+    }
+  }
+  return arguments;
+}
+
 const SyntaxNode* receiver_of(const SyntaxNode& call) {
   const SyntaxNode& callee = call.child(0);
   if (callee.kind == SyntaxKind::name) {

@@ -12,6 +12,9 @@ struct Activation {
   AmbitoPtr scope;
 };
 
+/// The values of the parameters in order, with those of a rest parameter one by one.
+std::vector<Value> arguments_of(const Activation& activation);
+
 /// The expression to evaluate before a call's arguments: a method's object, a callee that is not a plain
 /// name, or null.
 const SyntaxNode* receiver_of(const SyntaxNode& call);

@@ -72,8 +72,11 @@ void Tuple::erase(std::size_t index) {
 }
 
 void Tuple::mark_settled() {
-  settled_count_ = size();
-  replaced_.clear();
+  // A settled tuple may be shared between threads, so it is not written again.
+  if (settled_count_ != size() || !replaced_.empty()) {
+    settled_count_ = size();
+    replaced_.clear();
+  }
 }
 
 void Tuple::release_into(std::vector<Value>& out) {

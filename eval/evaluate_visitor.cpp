@@ -15,6 +15,8 @@ namespace ricci::core {
 
 namespace asio = boost::asio;
 
+constexpr std::chrono::milliseconds time_slice{1};
+
 EvaluateVisitor::EvaluateVisitor(Environment& environment, AmbitoPtr globals, const std::stop_token& stop,
                                  std::optional<asio::any_io_executor> workers)
     : forward_stop_(stop, RequestStop{stop_source_}),
@@ -54,16 +56,22 @@ EvaluateVisitor::Task EvaluateVisitor::perform(Step step) {
 
 bool EvaluateVisitor::yield_is_due() {
   constexpr unsigned ticks_between_clocks = 16;
-  return ++ticks_ % ticks_between_clocks == 0 && Clock::now() >= next_yield_;
+  if (++ticks_ % ticks_between_clocks != 0) {
+    return false;
+  }
+  if (options_.max_steps && ticks_ > *options_.max_steps) {
+    stop_source_.request_stop();
+  }
+  return Clock::now() >= next_yield_;
 }
 
 EvaluateVisitor::Task EvaluateVisitor::yield() {
   const asio::any_io_executor executor = co_await asio::this_coro::executor;
   co_await asio::post(executor, asio::use_awaitable);
-  next_yield_ = Clock::now() + std::chrono::milliseconds(1);
+  next_yield_ = Clock::now() + time_slice;
 }
 
-asio::awaitable<Value> EvaluateVisitor::run(ProgramPtr program) {
+asio::awaitable<Value> EvaluateVisitor::run(ProgramPtr program, RunOptions options) {
   // A signal becomes a stop request and goes no further, so that no co_await throws part way through a step.
   const auto to_stop_request = [this](asio::cancellation_type /*type*/) {
     stop_source_.request_stop();
@@ -75,10 +83,15 @@ asio::awaitable<Value> EvaluateVisitor::run(ProgramPtr program) {
   }
   co_await asio::this_coro::reset_cancellation_state(to_stop_request, to_stop_request);
 
+  options_ = std::move(options);
+  if (options_.speculates) {
+    context_.begin_speculation();
+  }
+  next_yield_ = Clock::now() + time_slice;
   machine_.frame().program = &program;
   main_program_ = program.get();
   co_await visit_block(program->root(), false);
-  if (!cut_short()) {
+  if (!cut_short() && !options_.leaves_deferred) {
     co_await perform([&] { settle(context_, std::array{&std::as_const(stack_).back()}); });
   }
   Value result = cut_short() ? Value() : pop();
@@ -126,7 +139,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit(const SyntaxNode& node) {
     case SyntaxKind::disjunction:
       return visit_chain(node);
     case SyntaxKind::call:
-      return is_index_notation(machine_, node) ? visit_notation(node) : visit_call(node);
+      return is_reduction(node) ? visit_call_or_reduction(node) : visit_call(node);
     case SyntaxKind::define:
       return visit_notation(node);
     case SyntaxKind::block:
@@ -202,6 +215,14 @@ void EvaluateVisitor::require_call_room(Span call) {
   }
 }
 
+EvaluateVisitor::Task EvaluateVisitor::visit_call_or_reduction(const SyntaxNode& node) {
+  bool reduces = false;
+  const auto ask = [&] { reduces = is_index_notation(machine_, node); };
+  RICCI_STEP(ask)
+  Task task = reduces ? visit_notation(node) : visit_call(node);
+  co_await std::move(task);
+}
+
 EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
   const std::size_t base = stack_.size();
   if (const SyntaxNode* receiver = receiver_of(node)) {
@@ -239,6 +260,13 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
 
   Activation& activation = std::get<Activation>(begun);
   const Closure& closure = *activation.closure;
+  if (closure.host) {
+    co_await visit_host_call(node.span, *closure.host, arguments_of(activation));
+    co_return;
+  }
+  if (call_depth_ == 0 && options_.after_statement) {
+    watched_block_ = closure.node->children.back();
+  }
   Frame& frame = machine_.frame();
   Frame callee{
       .program = &closure.program, .owner = activation.scope.get(), .in_prelude = closure.in_prelude};
@@ -278,6 +306,9 @@ EvaluateVisitor::Task EvaluateVisitor::visit_block(const SyntaxNode& node, bool 
     stack_.pop_back();
     if (!try_inline(node.child(index))) {
       co_await visit(node.child(index));
+    }
+    if (&node == watched_block_ && call_depth_ == 1) {
+      options_.after_statement(*(*machine_.frame().program)->source(), node.child(index));
     }
     if (!cut_short() && yield_is_due()) {
       co_await yield();

@@ -15,6 +15,17 @@
 
 namespace ricci::core {
 
+struct RunOptions {
+  bool leaves_deferred = false;  ///< The result may hold deferred work.
+  bool speculates = false;       ///< An effect is an error.
+
+  /// The run is stopped after about this many statements, calls and operators.
+  std::optional<std::size_t> max_steps;
+
+  /// Told of each statement that ends in the block of a function that the program itself calls.
+  std::function<void(const Source& source, const SyntaxNode& statement)> after_statement;
+};
+
 /// Runs one program as an Asio coroutine. Its frames are on the heap, so no program exhausts the native
 /// stack.
 ///
@@ -27,9 +38,12 @@ class EvaluateVisitor {
   EvaluateVisitor(Environment& environment, AmbitoPtr globals, const std::stop_token& stop,
                   std::optional<boost::asio::any_io_executor> workers = std::nullopt);
 
-  /// The program's last value, with no deferred work left in it. Pass it straight to `co_spawn`: it takes
-  /// over the cancellation slot, whose signal it treats as a stop request. It yields about every millisecond.
-  boost::asio::awaitable<Value> run(ProgramPtr program);
+  /// The program's last value, with no deferred work left in it. It takes over the coroutine's cancellation
+  /// slot, whose signal it treats as a stop request. It yields about every millisecond.
+  boost::asio::awaitable<Value> run(ProgramPtr program, RunOptions options = {});
+
+  /// That of the step that is running, for the variables that it looks up.
+  [[nodiscard]] Context& context() { return context_; }
 
  private:
   using Task = boost::asio::awaitable<void>;
@@ -55,6 +69,9 @@ class EvaluateVisitor {
   Task visit_strict(const SyntaxNode& node, bool as_tuple = false);
   Task visit_chain(const SyntaxNode& node);
   Task visit_call(const SyntaxNode& node);
+  Task visit_call_or_reduction(const SyntaxNode& node);
+  Task visit_host_call(Span call, const HostFunction& function, std::vector<Value> arguments);
+  Task invoke_host(const HostFunction& function, std::vector<Value> arguments);
   Task visit_block(const SyntaxNode& node, bool opens_scope);
   Task visit_if(const SyntaxNode& node);
   Task visit_while(const SyntaxNode& node);
@@ -90,13 +107,15 @@ class EvaluateVisitor {
   std::optional<boost::asio::any_io_executor> workers_;
   Context context_;
   Machine machine_;
+  RunOptions options_;
+  const SyntaxNode* watched_block_ = nullptr;
   const Program* main_program_ = nullptr;
   std::vector<Value> stack_;
   Flow flow_ = Flow::normal;
   Value returned_;
   std::exception_ptr error_;
   std::size_t call_depth_ = 0;
-  unsigned ticks_ = 0;
+  std::size_t ticks_ = 0;
   Clock::time_point next_yield_;
 };
 

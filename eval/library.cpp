@@ -1,13 +1,15 @@
 #include "eval/library.hpp"
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <atomic>
 #include <deque>
 #include <limits>
+#include <mutex>
 #include <numbers>
 
 #include "algebra/dtype.hpp"
 #include "eval/builtins/builtin.hpp"
+#include "eval/containers.hpp"
 #include "eval/environment.hpp"
 #include "eval/machine.hpp"
 #include "eval/prelude.hpp"
@@ -58,16 +60,24 @@ class Library::Definitions final : public IVars {
   }
 
   const Value* find(Name name) override {
-    if (const auto found = known_.find(name); found != known_.end()) {
-      return found->second;
+    if (const Entry* known = slot_of(name).load(std::memory_order_acquire);
+        known != nullptr && known->name == name) {
+      return &known->value;
     }
-    const Value* value = make_native(name);
-    value = value != nullptr ? value : make_from_prelude(name);
-    known_.emplace(name, value);
-    return value;
+    const std::lock_guard lock(mutex_);
+    if (slot_of(name) == nullptr) {
+      std::optional<Value> value = make_native(name);
+      value = value ? value : make_from_prelude(name);
+      if (!value) {
+        return nullptr;
+      }
+      slot_of(name) = &entries_.emplace_back(Entry{name, *std::move(value)});
+    }
+    return &slot_of(name).load()->value;
   }
 
   void list(std::vector<std::string_view>& names) override {
+    const std::lock_guard lock(mutex_);
     for_each_native([&](std::string_view name, auto /*value*/) { names.push_back(name); });
     for (const PreludeEntry& entry : prelude()) {
       names.push_back(entry.name);
@@ -75,6 +85,11 @@ class Library::Definitions final : public IVars {
   }
 
  private:
+  struct Entry {
+    Name name;
+    Value value;
+  };
+
   const std::vector<PreludeEntry>& prelude() {
     if (prelude_.empty()) {
       prelude_ = split_prelude(environment_.host().prelude());
@@ -82,33 +97,54 @@ class Library::Definitions final : public IVars {
     return prelude_;
   }
 
-  const Value* make_native(Name name) {
-    const Value* value = nullptr;
+  /// The slot that has the name, or else the empty one where it belongs. Slots are filled and never emptied,
+  /// so that the look-up behind every call of a built-in takes no lock.
+  std::atomic<const Entry*>& slot_of(Name name) {
+    constexpr std::size_t golden_ratio = 0x9E3779B97F4A7C15;
+    for (std::size_t index = hash_value(name) * golden_ratio >> 32;; ++index) {
+      std::atomic<const Entry*>& slot = slots_[index % slots_.size()];
+      if (const Entry* entry = slot.load(std::memory_order_acquire);
+          entry == nullptr || entry->name == name) {
+        return slot;
+      }
+    }
+  }
+
+  static std::optional<Value> make_native(Name name) {
+    std::optional<Value> value;
     for_each_native([&](std::string_view native, auto alternative) {
-      if (value == nullptr && native == name.text()) {
-        value = &natives_.emplace_back(alternative);
+      if (!value && native == name.text()) {
+        value.emplace(alternative);
       }
     });
     return value;
   }
 
-  const Value* make_from_prelude(Name name) {
+  std::optional<Value> make_from_prelude(Name name) {
     const auto entry = std::ranges::find(prelude(), name.text(), &PreludeEntry::name);
     if (entry == prelude().end()) {
-      return nullptr;
+      return std::nullopt;
     }
-    const Resolved definition = environment_.compile("<prelude>", std::string(entry->text), {}, {});
+    const Resolved definition = resolve(
+        environment_.host().parse("<prelude>", std::string(entry->text), environment_.names(), budget_, {}));
     const AmbitoPtr scope = scopes_.emplace_back(std::make_shared<Ambito>(*this));
-    Context context(environment_, environment_.budget(), {});
+    Context context(environment_, budget_, {});
     Machine machine(
         context, {.program = &definition.program, .scope = scope, .owner = scope.get(), .in_prelude = true});
     machine.evaluate(*definition.program->root().children.front());
-    return &scope->declare(name).value.value();
+    const Value& value = scope->declare(name).value.value();
+    // Threads share the value, and would otherwise each mark its tuples as settled.
+    const auto* closure = value.get_if<ClosurePtr>();
+    const Value held = closure != nullptr && (*closure)->defaults ? Value((*closure)->defaults) : value;
+    settle(context, std::array{&held});
+    return value;
   }
 
   Environment& environment_;
-  boost::unordered_flat_map<Name, const Value*> known_;
-  std::deque<Value> natives_;
+  BudgetPtr budget_ = std::make_shared<MemoryBudget>();  // The prelude is no program's memory.
+  std::recursive_mutex mutex_;
+  std::array<std::atomic<const Entry*>, 2048> slots_{};  // Several times as many as there are names.
+  std::deque<Entry> entries_;
   std::vector<PreludeEntry> prelude_;
   std::vector<AmbitoPtr> scopes_;
 };

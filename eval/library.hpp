@@ -8,6 +8,7 @@ class Environment;
 
 /// The names that every program starts with: constants, dtypes, built-ins and the prelude.
 /// Each is made when first asked for: a program parses only the part of the prelude that it uses.
+/// Thread-safe.
 class Library final : public IVars {
  public:
   explicit Library(Environment& environment);

@@ -38,6 +38,9 @@ void Machine::evaluate_change(const SyntaxNode& statement) {
 
 Ambito::Variable& Machine::variable_to_change(const SyntaxNode& name) {
   Ambito::Variable* variable = frame_.scope->find_within(name.name, *frame_.owner);
+  if (variable == nullptr) {
+    variable = frame_.owner->take_over(name.name);
+  }
   if (variable == nullptr || !variable->value) {
     look_up(name);
     at(name.span);

@@ -8,12 +8,14 @@
 #include "eval/comparison.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
+#include "eval/environment.hpp"
 #include "eval/number.hpp"
 #include "eval/number/arithmetic.hpp"
 #include "eval/number/integer.hpp"
 #include "eval/strings.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/tensor.hpp"
+#include "eval/tracer.hpp"
 
 namespace ricci::core {
 namespace {
@@ -101,6 +103,9 @@ bool tensor_truth(Context& context, const NodePtr& tensor) {
          describe_unknown(*tensor));
   }
   if (tensor->lacks_value()) {
+    if (ITracer* tracer = context.environment().overrides().tracer) {
+      return tracer->decide(context, tensor);
+    }
     fail(ErrorKind::type, "a condition cannot depend on {}: choose with where(condition, a, b), or use subs",
          describe_unknown(*tensor));
   }

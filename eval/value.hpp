@@ -20,6 +20,7 @@ class Dict;
 class GraphNode;
 class Tuple;
 struct Builtin;
+struct HostFunction;
 
 /// Made by make_string or a StringBuilder, which keep the fields in step.
 struct String {
@@ -64,8 +65,9 @@ struct Closure {
   ProgramPtr program;
   const SyntaxNode* node = nullptr;
   std::shared_ptr<Ambito> scope;
-  std::shared_ptr<Tuple> defaults;  ///< One for each parameter, if any has one.
-  bool in_prelude = false;          ///< Its errors are reported at its caller.
+  std::shared_ptr<Tuple> defaults;           ///< One for each parameter, if any has one.
+  bool in_prelude = false;                   ///< Its errors are reported at its caller.
+  std::shared_ptr<const HostFunction> host;  ///< Is called in place of the body, if there is one.
   Charge charge;
 };
 

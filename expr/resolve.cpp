@@ -59,7 +59,9 @@ class Resolver {
       perform(task.action, *task.node);
       std::reverse(tasks_.begin() + static_cast<std::ptrdiff_t>(before), tasks_.end());
     }
+    result_.changes_variables = !result_.imports.empty();
     for (const auto& [name, use] : scopes_.back()) {
+      result_.changes_variables = result_.changes_variables || use.changed || use.defined || use.declared;
       if (use.defined || use.declared) {
         result_.defined.push_back(name);
       } else {

@@ -14,6 +14,7 @@ struct Resolved {
   std::vector<const SyntaxNode*> free;   ///< The first use of each name that it needs and never sets.
   std::vector<const SyntaxNode*> unset;  ///< Uses of a function's own names that it changes but never sets.
   std::vector<const SyntaxNode*> imports;
+  bool changes_variables = false;  ///< Whether it may set, change or delete any at the top level.
 };
 
 /// Fills in each node's `immediate`, `declares` and `variables`.

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <map>
+#include <mutex>
 
 #include "algebra/device_module.hpp"
 #include "algebra/shared_library.hpp"
@@ -36,6 +37,7 @@ class Host final : public IHost {
     if (device.kind == Device::Kind::cpu) {
       return *cpu_;
     }
+    const std::lock_guard lock(gpus_mutex_);
     std::unique_ptr<ArrayAlgebra>& gpu = gpus_[device.index];
     if (!gpu) {
       gpu = cuda_module().open(device, allocator_->budget(), *cpu_, options_.allow_tf32);
@@ -57,14 +59,26 @@ class Host final : public IHost {
     return found;
   }
 
+  std::vector<Device> devices_in_use() override {
+    const std::lock_guard lock(gpus_mutex_);
+    std::vector<Device> used;
+    for (const auto& [index, gpu] : gpus_) {
+      if (gpu) {
+        used.push_back({Device::Kind::cuda, index});
+      }
+    }
+    return used;
+  }
+
   std::shared_ptr<Program> parse(std::string name, std::string text, NameTable& names,
-                                 const std::stop_token& stop) override {
-    return core::parse(std::move(name), std::move(text), names, allocator_->budget(), stop);
+                                 const BudgetPtr& budget, const std::stop_token& stop) override {
+    return core::parse(std::move(name), std::move(text), names, budget, stop);
   }
 
   [[nodiscard]] std::string_view prelude() const override { return prelude_text; }
 
   void print(std::string_view text) override {
+    const std::lock_guard lock(print_mutex_);
     if (options_.print) {
       options_.print(text);
     } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
@@ -93,17 +107,32 @@ class Host final : public IHost {
   std::shared_ptr<Allocator> allocator_;
   ValueFiles files_;
   std::unique_ptr<HostAlgebra> cpu_;
+  std::recursive_mutex print_mutex_;
+  std::mutex gpus_mutex_;
   std::map<std::uint8_t, std::unique_ptr<ArrayAlgebra>> gpus_;
 };
 
 }  // namespace
 
-std::shared_ptr<Environment> make_environment(SessionOptions options,
-                                              const std::shared_ptr<Allocator>& allocator) {
+std::unique_ptr<IHost> make_host(SessionOptions options, const std::shared_ptr<Allocator>& allocator) {
   const Device device = Device::parse(options.device);
   auto host = std::make_unique<Host>(std::move(options), allocator);
   host->algebra(device);  // A missing device is an error even if no kernel ever runs.
-  return std::make_shared<Environment>(std::move(host), allocator->budget(), device);
+  return host;
+}
+
+std::vector<Allocator*> allocators_of(IHost& host) {
+  std::vector<Allocator*> allocators{&host.host_algebra().allocator()};
+  for (const Device device : host.devices_in_use()) {
+    allocators.push_back(&host.algebra(device).allocator());
+  }
+  return allocators;
+}
+
+std::shared_ptr<Environment> make_environment(SessionOptions options,
+                                              const std::shared_ptr<Allocator>& allocator) {
+  const Device device = Device::parse(options.device);
+  return std::make_shared<Environment>(make_host(std::move(options), allocator), allocator->budget(), device);
 }
 
 }  // namespace ricci::core

@@ -6,7 +6,13 @@
 
 namespace ricci::core {
 
-/// An Environment with the real parser, back ends and files, as the options ask.
+/// The real parser, back ends and files, as the options ask.
+std::unique_ptr<IHost> make_host(SessionOptions options, const std::shared_ptr<Allocator>& allocator);
+
+/// The CPU's, and those of the devices in use.
+std::vector<Allocator*> allocators_of(IHost& host);
+
+/// An Environment on such a host.
 std::shared_ptr<Environment> make_environment(SessionOptions options,
                                               const std::shared_ptr<Allocator>& allocator);
 

@@ -18,6 +18,7 @@ class CpuAlgebra final : public HostAlgebra {
       : allocator_(std::move(allocator)), pool_(threads) {}
 
   Array allocate(const TensorType& type) override { return allocator_->allocate(type.dtype, type.shape); }
+  Allocator& allocator() override { return *allocator_; }
 
   void scatter(const Scatter& how, const Array& target, std::span<const Array> indices, const Array& values,
                const std::stop_token& stop) override {
@@ -26,6 +27,14 @@ class CpuAlgebra final : public HostAlgebra {
 
   Array to_host(const Array& array, const std::stop_token& stop) override { return dense(array, stop); }
   Array from_host(const Array& array, const std::stop_token& stop) override { return dense(array, stop); }
+
+  void upload(const Array& host, const Array& target, const std::stop_token& stop) override {
+    copy_into(host, target, stop);
+  }
+
+  void download(const Array& source, const Array& host, const std::stop_token& stop) override {
+    copy_into(source, host, stop);
+  }
 
   /// Every call has finished its work when it returns.
   void synchronize(const std::stop_token& /*stop*/) override {}

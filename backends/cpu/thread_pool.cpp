@@ -6,6 +6,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "algebra/error.hpp"
 #include "algebra/loop_nest.hpp"
@@ -22,6 +23,24 @@ int usable_threads(unsigned wanted) {
   return wanted == 0 ? cores : static_cast<int>(std::min(wanted, static_cast<unsigned>(cores)));
 }
 
+/// The pool whose job this thread is running, so that a job may share work of its own.
+thread_local const ThreadPool* served_pool = nullptr;
+
+class Service {
+ public:
+  explicit Service(const ThreadPool* pool) : before_(std::exchange(served_pool, pool)) {}
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service() { served_pool = before_; }
+
+ private:
+  const ThreadPool* before_;
+};
+
+struct Clear {
+  void operator()(std::atomic_flag* flag) const { flag->clear(std::memory_order_release); }
+};
+
 }  // namespace
 
 struct ThreadPool::Arena {
@@ -36,14 +55,25 @@ ThreadPool::~ThreadPool() = default;
 void ThreadPool::share(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
                        const std::function<void(std::int64_t, std::int64_t)>& job) {
   const std::int64_t grain = divide_up(task_cost, item_cost);
+  const auto in_parallel = [&] {
+    using Range = tbb::blocked_range<std::int64_t>;
+    tbb::parallel_for(Range(0, count, grain), [&](const Range& range) {
+      const Service service(this);
+      job(range.begin(), range.end());
+    });
+  };
   if (threads_ == 1 || count <= grain) {
     job(0, count);
+  } else if (served_pool == this) {
+    in_parallel();
+  } else if (taken_.test_and_set(std::memory_order_acquire)) {
+    job(0, count);
   } else {
-    std::call_once(started_, [&] { arena_ = std::make_unique<Arena>(usable_threads(threads_)); });
-    using Range = tbb::blocked_range<std::int64_t>;
-    arena_->tasks.execute([&] {
-      tbb::parallel_for(Range(0, count, grain), [&](const Range& range) { job(range.begin(), range.end()); });
-    });
+    const std::unique_ptr<std::atomic_flag, Clear> turn(&taken_);
+    if (!arena_) {
+      arena_ = std::make_unique<Arena>(usable_threads(threads_));
+    }
+    arena_->tasks.execute(in_parallel);
   }
   throw_if_stopped(stop);
 }

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <stop_token>
 
 namespace ricci::core::cpu {
 
-/// A TBB arena, started by the first job that is worth sharing.
+/// A TBB arena, started by the first job that is worth sharing. It serves one caller at a time, and any other
+/// runs its job alone: one that queued for the arena could wait, deaf to a stop, behind an endless kernel.
 class ThreadPool {
  public:
   /// Zero threads means one for each core.
@@ -31,7 +32,7 @@ class ThreadPool {
              const std::function<void(std::int64_t, std::int64_t)>& job);
 
   unsigned threads_;
-  std::once_flag started_;
+  std::atomic_flag taken_;
   std::unique_ptr<Arena> arena_;
 };
 

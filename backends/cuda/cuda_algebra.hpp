@@ -32,7 +32,7 @@ struct AlgebraOptions {
   std::size_t max_kernels = 1024;
 };
 
-/// Kernels printed as CUDA C++, and products through cuBLAS. Use it from one thread at a time.
+/// Kernels printed as CUDA C++, and products through cuBLAS.
 std::unique_ptr<ArrayAlgebra> make_cuda_algebra(const std::shared_ptr<IDriver>& driver,
                                                 const AlgebraOptions& options);
 

@@ -45,7 +45,7 @@ TableOptions table_options(Context& context, const Arguments& arguments) {
 IFiles& files_of(Context& context) {
   context.expect_wait();
   context.expect_effect();
-  return context.environment().host().files();
+  return context.environment().files();
 }
 
 Value load(Context& context, const Arguments& arguments) {

@@ -37,7 +37,7 @@ Value run_print(Context& context, const Arguments& arguments) {
   write_joined(out, arguments.more_positional(), text_or(arguments[0], "sep", " "));
   out.append(text_or(arguments[1], "end", "\n"));
   context.expect_effect();
-  context.environment().host().print(out.text());
+  context.environment().print(out.text());
   return {};
 }
 

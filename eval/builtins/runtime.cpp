@@ -63,7 +63,7 @@ Value help(Context& context, const Arguments& arguments) {
     text += fmt::format("  Example: {}\n", help->example);
   }
   context.expect_effect();
-  context.environment().host().print(text);
+  context.environment().print(text);
   return {};
 }
 

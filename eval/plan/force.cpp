@@ -36,6 +36,8 @@ class Executor {
   Executor(Context& context, PendingGraph& graph, const Plan& plan)
       : context_(context), graph_(graph), placement_(context, graph, plan) {}
 
+  [[nodiscard]] Placement& placement() { return placement_; }
+
   void run(const Step& step) {
     const PendingGraph::Entry& entry = graph_.entries[step.node];
     GraphNode& node = *entry.node;
@@ -159,6 +161,25 @@ void force(Context& context, std::span<const NodePtr> roots) {
 const Array& force(Context& context, const NodePtr& root) {
   force(context, {&root, 1});
   return root->traced() ? untraced(context, root)->value() : root->value();
+}
+
+void force_into(Context& context, const NodePtr& root, const Array& target) {
+  if (!root->finished()) {
+    PendingGraph graph(context, {&root, 1});
+    expect_pass(context, graph.work());
+    const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
+    Executor executor(context, graph, *plan);
+    if (!plan->empty() && graph.entries[plan->back().node].node == root) {
+      executor.placement().reserve(plan->back().node, target);
+    }
+    for (const Step& step : *plan) {
+      executor.run(step);
+    }
+  }
+  if (root->value().storage != target.storage) {
+    expect_pass(context, static_cast<double>(root->size()));
+    context.environment().algebra(root->device()).copy_into(root->value(), target, context.stop());
+  }
 }
 
 void bound_pending(Context& context, const NodePtr& node) {

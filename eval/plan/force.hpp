@@ -13,6 +13,10 @@ namespace ricci::core {
 void force(Context& context, std::span<const NodePtr> roots);
 const Array& force(Context& context, const NodePtr& root);
 
+/// Puts an untraced root's elements in `target`, which shares none with anything under it. If a kernel gives
+/// them, it writes them there, and the root is left with that for its value.
+void force_into(Context& context, const NodePtr& root, const Array& target);
+
 /// Forces a node with so much deferred work under it that planning it would no longer be quick. A traced
 /// node is charged to the budget instead.
 void bound_pending(Context& context, const NodePtr& node);

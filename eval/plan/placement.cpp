@@ -53,6 +53,9 @@ Array Placement::part_of(NodeId whole, std::int64_t start, const Shape& shape) {
 
 Array Placement::output_of(NodeId id) {
   const GraphNode& node = graph_.node(id);
+  if (const auto target = reserved_.find(id); target != reserved_.end()) {
+    return target->second;
+  }
   if (const auto place = places_.find(id); place != places_.end()) {
     return part_of(place->second.whole, place->second.start, node.shape());
   }

@@ -11,6 +11,9 @@ class Placement {
  public:
   Placement(Context& context, const PendingGraph& graph, const Plan& plan);
 
+  /// Makes `target` the place of a node's elements.
+  void reserve(NodeId id, Array target) { reserved_.emplace(id, std::move(target)); }
+
   /// Where a node's elements are to be put: in a concatenation that is its only user, or else in new memory.
   Array output_of(NodeId id);
 
@@ -30,6 +33,7 @@ class Placement {
   Context& context_;
   const PendingGraph& graph_;
   boost::unordered_flat_map<NodeId, Place> places_;
+  boost::unordered_flat_map<NodeId, Array> reserved_;
   boost::unordered_flat_map<NodeId, Array> begun_;  // The outputs of unfinished concatenations.
 };
 

@@ -33,18 +33,19 @@ std::size_t PlanCache::Hash::operator()(const Network& network) const {
 
 template <class Key, class Result, class Make>
 Result PlanCache::find_or_make(Table<Key, Result>& table, const Key& key, std::size_t nodes, Make make) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (const auto found = table.results.find(key); found != table.results.end()) {
     return found->second;
   }
+  lock.unlock();  // A search can be long, and other evaluations must not wait for it.
   Result result = make();
+  lock.lock();
   ++misses_;
   if (nodes <= max_cached_nodes / 4) {
     if (table.nodes + nodes > max_cached_nodes) {
       table = {};
     }
-    table.results.emplace(key, result);
-    table.nodes += nodes;
+    table.nodes += table.results.emplace(key, result).second ? nodes : 0;
   }
   return result;
 }

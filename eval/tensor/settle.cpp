@@ -101,6 +101,13 @@ void realize(Context& context, const Value& value) {
   }
 }
 
+void await_devices(Context& context) {
+  for (const Device device : context.environment().host().devices_in_use()) {
+    context.expect_wait();
+    context.environment().algebra(device).synchronize(context.stop());
+  }
+}
+
 bool release_inputs(Context& context) {
   constexpr std::size_t least_gain = 3;
   bool released = false;

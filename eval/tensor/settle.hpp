@@ -14,6 +14,9 @@ void settle(Context& context, std::span<const Value* const> values);
 /// Settles a value, gives a constant its elements, and waits for the devices.
 void realize(Context& context, const Value& value);
 
+/// Waits for all the work that the session's devices have been given.
+void await_devices(Context& context);
+
 /// Finishes the recent results that alone keep alive inputs much larger than themselves. False if none does.
 bool release_inputs(Context& context);
 

@@ -21,12 +21,6 @@ namespace fs = std::filesystem;
 /// How much is moved between two looks at the stop token.
 constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
 
-[[noreturn]] void fail_with_errno() {
-  std::string cause = std::generic_category().message(errno);
-  cause.front() = to_lower(cause.front());
-  fail(ErrorKind::file, "{}", cause);
-}
-
 /// Waits until the descriptor is ready for `event`, then gives the bytes that `transfer` moves.
 template <class Transfer>
 std::size_t when_ready(const Descriptor& descriptor, short event, const std::stop_token& stop,
@@ -47,12 +41,6 @@ std::size_t when_ready(const Descriptor& descriptor, short event, const std::sto
   }
 }
 
-void check_name(const fs::path& path) {
-  if (path.native().find('\0') != std::string::npos) {
-    fail(ErrorKind::file, "a file's name cannot hold a zero byte");
-  }
-}
-
 /// The end of a chain of symbolic links, which need not exist. The chain must not be a loop.
 fs::path follow_links(fs::path path) {
   while (true) {
@@ -66,6 +54,18 @@ fs::path follow_links(fs::path path) {
 }
 
 }  // namespace
+
+void fail_with_errno() {
+  std::string cause = std::generic_category().message(errno);
+  cause.front() = to_lower(cause.front());
+  fail(ErrorKind::file, "{}", cause);
+}
+
+void check_name(const fs::path& path) {
+  if (path.native().find('\0') != std::string::npos) {
+    fail(ErrorKind::file, "a file's name cannot hold a zero byte");
+  }
+}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) {

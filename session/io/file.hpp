@@ -15,6 +15,12 @@
 
 namespace ricci::core {
 
+/// A file error with the system's words for `errno`.
+[[noreturn]] void fail_with_errno();
+
+/// Fails unless a file could have that name.
+void check_name(const std::filesystem::path& path);
+
 /// Owns a file descriptor.
 class Descriptor {
  public:

@@ -27,9 +27,11 @@ class HostWithDevice final : public IHost {
     return device_ == Device{} ? std::vector{device_} : std::vector{Device{}, device_};
   }
 
+  std::vector<Device> devices_in_use() override { return host_.devices_in_use(); }
+
   std::shared_ptr<Program> parse(std::string name, std::string text, NameTable& names,
-                                 const std::stop_token& stop) override {
-    return host_.parse(std::move(name), std::move(text), names, stop);
+                                 const BudgetPtr& budget, const std::stop_token& stop) override {
+    return host_.parse(std::move(name), std::move(text), names, budget, stop);
   }
 
   [[nodiscard]] std::string_view prelude() const override { return host_.prelude(); }

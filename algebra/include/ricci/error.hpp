@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "ricci/export.hpp"
+
 namespace ricci {
 
 /// A place in source text.
@@ -17,7 +19,7 @@ struct Position {
 };
 
 /// What every failed evaluation throws. `what()` is the message without the position.
-class Error : public std::runtime_error {
+class RICCI_API Error : public std::runtime_error {
  public:
   enum class Kind : std::uint8_t {
     syntax,      ///< The text is not a program.
@@ -29,7 +31,7 @@ class Error : public std::runtime_error {
     file,        ///< A file that cannot be read, written or understood, or that the options forbid.
     device,      ///< A device that is missing or failed, or tensors on two devices.
     limit,       ///< A limit on memory, size or depth was passed.
-    cancelled,   ///< A stop was requested.
+    cancelled,   ///< A stop was requested, or a deadline passed.
   };
 
   Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
@@ -49,9 +51,18 @@ class Error : public std::runtime_error {
 };
 
 /// Thrown when an evaluation's stop token is triggered.
-class Cancelled : public Error {
+class RICCI_API Cancelled : public Error {
  public:
-  Cancelled() : Error(Kind::cancelled, "cancelled") {}
+  Cancelled() : Cancelled("cancelled") {}
+
+ protected:
+  explicit Cancelled(const std::string& message) : Error(Kind::cancelled, message) {}
+};
+
+/// Thrown when an evaluation is cancelled by its deadline.
+class RICCI_API DeadlineExceeded : public Cancelled {
+ public:
+  DeadlineExceeded() : Cancelled("the deadline has passed") {}
 };
 
 }  // namespace ricci

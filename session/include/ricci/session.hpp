@@ -13,13 +13,23 @@
 #include <vector>
 
 #include "ricci/error.hpp"
+#include "ricci/expression.hpp"
+#include "ricci/formula.hpp"
+#include "ricci/function.hpp"
+#include "ricci/limits.hpp"
 #include "ricci/tensor.hpp"
 #include "ricci/value.hpp"
+#include "ricci/variables.hpp"
 
 namespace ricci {
 
+namespace core {
+class Engine;
+}
+
 struct SessionOptions {
-  /// Threads that kernels may use; 0 for one on each core. Results do not depend on it.
+  /// Threads that a kernel may use, and that run asynchronous programs; 0 for one on each core. Results do
+  /// not depend on it.
   unsigned threads = 0;
 
   /// Bytes that the session's values may hold; by default, the machine's memory.
@@ -28,7 +38,7 @@ struct SessionOptions {
   /// Whether programs may use `import` and the functions that load and save files.
   bool allow_files = false;
 
-  /// Receives what programs print; by default it goes to standard output.
+  /// Receives what programs print, from one thread at a time; by default it goes to standard output.
   std::function<void(std::string_view)> print;
 
   /// Where new tensors are made: `cpu`, `cuda` or `cuda:N`.
@@ -39,52 +49,87 @@ struct SessionOptions {
   bool allow_tf32 = false;
 };
 
-/// Source text, and what errors call it.
-struct Script {
-  std::string name;
-  std::string text;
-  std::filesystem::path folder;  ///< Where its imports are looked for; empty for the working directory.
+struct EvalOptions {
+  std::stop_token stop{};
 
-  /// Whether the caller throws the last value away. A last line that starts with a sign is then an error, as
-  /// any other such line is, since it was meant to continue the one before.
-  bool value_unused = false;
+  /// Past it the evaluation throws DeadlineExceeded. Time spent waiting for its turn counts.
+  std::optional<Deadline> deadline{};
 
-  /// Throws Error if the file cannot be read or is past the limit on source size.
-  static Script read(const std::filesystem::path& path);
+  /// The caller's own variables, which hide the Session's from the program, though not from the Session's
+  /// functions. With any, even an empty Vars, the evaluation is *isolated*: what it assigns, imports or seeds
+  /// ends with it.
+  SharedVars variables{};
+
+  /// Receives what this evaluation prints, in place of the Session's.
+  std::function<void(std::string_view)> print{};
 };
 
-/// Variables, and the means to evaluate programs over them. Use a Session from one thread at a time.
-/// Every failure is an Error, after which the Session is usable and each variable wholly old or wholly new.
-class Session {
+/// Variables, and the means to evaluate programs over them. Every failure is an Error, after which the
+/// Session is usable and each variable wholly old or wholly new.
+///
+/// Any number of threads may use a Session. An evaluation sees the variables as all earlier calls left them.
+/// Isolated ones run side by side, and so do asynchronous ones that assign nothing; any other has the Session
+/// to itself, and later ones wait for it. No callback of an evaluation may call `eval` on the same Session.
+class RICCI_API Session {
  public:
   /// Throws Error: of kind `value` if the options' device is no device's name, of kind `device` if it is
   /// missing.
   explicit Session(SessionOptions options = {});
   Session(Session&& other) noexcept;
   Session& operator=(Session&& other) noexcept;
+
+  /// Cancels the asynchronous evaluations, and waits for them.
   ~Session();
 
+  // These never wait. A Tensor is shared, as by Input.
   void set(std::string_view name, const Tensor& tensor);
   void set(std::string_view name, const Value& value);
   void set(std::string_view name, std::string_view text);
   void set(std::string_view name, const std::vector<std::string>& texts);  ///< As a tuple of strings.
 
-  /// Binds a plain number.
-  template <class Number>
-  requires std::is_arithmetic_v<Number>
-  void set(std::string_view name, Number number) {
-    if constexpr (std::same_as<Number, bool>) {
-      set_bool(name, number);
-    } else if constexpr (std::floating_point<Number>) {
-      set_real(name, static_cast<double>(number));
+  template <class T>
+  requires Numeric<T> || Text<T>
+  void set(std::string_view name, const T& plain) {
+    if constexpr (Text<T>) {
+      set(name, std::string_view(plain));
     } else {
-      set_integer(name, std::to_string(number));
+      set(name, Value(plain));
     }
   }
+
+  /// Binds a function of the host's. `signature` is its name, or that with its parameters as a program would
+  /// write them, so that calls can name them or leave them out: `price(symbol, days=0)`.
+  void define(std::string_view signature, const Function& function);
+
+  /// Throws Error if it is no program. Runs nothing, and resolves no name.
+  [[nodiscard]] NodeExpr parse(const Code& code, const std::stop_token& stop = {}) const;
 
   /// Runs a program and gives its last value. Throws Cancelled soon after a stop is requested.
   Value eval(std::string_view source, const std::stop_token& stop = {});
   Value eval(Script script, const std::stop_token& stop = {});
+  Value eval(const NodeExpr& node, const std::stop_token& stop = {});
+
+  /// A template only so that `eval(source, {})` means the overloads above.
+  template <class = void>
+  Value eval(const Code& code, const EvalOptions& options) {
+    return eval_with(code, options);
+  }
+
+  /// Evaluates on the Session's own threads, and returns at once. `done` is called once, on one of those: it
+  /// must be quick, throw nothing, and not destroy the Session. <ricci/async.hpp> has this for Asio.
+  void start(Code code, EvalOptions options, Completion<Value> done);
+
+  /// A function of the named inputs. It keeps the Session's variables as they are now, and each call is
+  /// isolated. Throws Error if the program uses an unknown name.
+  [[nodiscard]] Formula compile(const Code& code, std::vector<std::string> names, const Limits& limits = {});
+
+  /// Likewise for numbers: `compile<double(double, double)>("a * sin(b)", {"a", "b"})`.
+  template <class Signature>
+  [[nodiscard]] ScalarFormula<Signature> compile(const Code& code, std::vector<std::string> names,
+                                                 const Limits& limits = {}) {
+    return ScalarFormula<Signature>(
+        compile_reals(code, std::move(names), ScalarFormula<Signature>::arity, limits));
+  }
 
   /// Parses a program and those it imports, and resolves their names. Runs nothing.
   void check(Script script, const std::stop_token& stop = {});
@@ -97,16 +142,20 @@ class Session {
   /// program reads the entry `layer.w` by that name. Binds none if a key starts with no valid name.
   void load_variables(const std::filesystem::path& path, const std::stop_token& stop = {});
 
- private:
-  void set_bool(std::string_view name, bool truth);
-  void set_real(std::string_view name, double number);
-  void set_integer(std::string_view name, const std::string& decimal);
+  /// What the Session's values hold, with its Workers and the Values and Tensors that came from it.
+  [[nodiscard]] MemoryUsage memory() const;
 
-  class State;
-  std::unique_ptr<State> state_;
+ private:
+  friend struct core::Boundary;
+
+  Value eval_with(const Code& code, const EvalOptions& options);
+  detail::RealFormula compile_reals(const Code& code, std::vector<std::string> names, std::size_t arity,
+                                    const Limits& limits);
+
+  std::unique_ptr<core::Engine> engine_;
 };
 
 /// The library's version, as `MAJOR.MINOR.PATCH`.
-std::string_view version();
+RICCI_API std::string_view version();
 
 }  // namespace ricci

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "session/compile/tensor_call.hpp"
+
+namespace ricci::core {
+
+/// A program with named inputs, and those of its session's variables that it may use. It never changes.
+class Compiled {
+ public:
+  Compiled(Engine& engine, const Code& code, std::vector<std::string> names, const Limits& limits);
+
+  [[nodiscard]] const ParsedPtr& program() const { return program_; }
+  [[nodiscard]] const Snapshot& variables() const { return variables_; }
+  [[nodiscard]] Scheduler& scheduler() const { return *scheduler_; }
+  [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }
+  [[nodiscard]] const std::vector<Name>& names() const { return names_; }
+
+  /// Each fails unless there is an input for each name, and no other.
+  [[nodiscard]] std::vector<Input> in_order(const Vars& inputs) const;
+  TensorDataPtr run(std::span<const Input> inputs, const Limits& limits,
+                    const TensorData* output = nullptr) const;
+
+ private:
+  ParsedPtr program_;
+  std::shared_ptr<Scheduler> scheduler_;
+  std::vector<std::string> texts_;
+  std::vector<Name> names_;
+  Snapshot variables_;
+};
+
+/// Fails, with a suggestion, unless the name is one of the inputs.
+void require_input(std::string_view name, const std::vector<std::string>& inputs);
+
+}  // namespace ricci::core

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "algebra/op.hpp"
+#include "algebra/scalar.hpp"
+#include "eval/host_function.hpp"
+#include "ricci/limits.hpp"
+
+namespace ricci::core {
+
+/// What a program does with its scalar arguments: a tree of branches over a graph of operations.
+struct Recording {
+  using Id = std::uint16_t;
+
+  static constexpr std::size_t max_operations = 2048;
+  static constexpr std::size_t max_host_arguments = 16;
+
+  struct Operation {
+    enum class Kind : std::uint8_t { parameter, constant, map, host_call };
+
+    Kind kind = Kind::parameter;
+    DType dtype = DType::float64;
+    Op op = Op::cast;
+    std::vector<Id> operands;
+    std::uint64_t bits = 0;  ///< Of a constant, or the number of a parameter.
+    const HostFunction* function = nullptr;
+
+    auto operator<=>(const Operation&) const = default;
+  };
+
+  struct Branch {
+    enum class Kind : std::uint8_t {
+      unknown,  ///< The program itself has to be run.
+      test,     ///< Of a bool.
+      result,   ///< A float64.
+    };
+
+    Kind kind = Kind::unknown;
+    Id value = 0;
+    std::array<std::size_t, 2> next{};  ///< If the test fails, and if it holds.
+  };
+
+  /// Equal operations are one. Fails with a type error past max_operations.
+  Id add(const Operation& operation);
+
+  std::vector<Operation> operations;       ///< The parameters come first, and operands before their users.
+  std::vector<Branch> branches{Branch()};  ///< The first is the root.
+  std::map<Operation, Id> ids;
+};
+
+class Compiled;
+
+/// Runs the program on placeholders, once for each way through its conditions, up to a limit.
+Recording record(const Compiled& compiled, const Limits& limits);
+
+}  // namespace ricci::core
