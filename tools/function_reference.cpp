@@ -34,7 +34,7 @@ const std::vector<Section> sections{
     {"Networks", {"networks"}},
     {"Symbols", {"symbols"}},
     {"Derivatives of functions", {"transforms"}},
-    {"Fitting", {"fitting", "fitting_lbfgs", "fitting_trust_region"}},
+    {"Fitting", {"fitting", "fitting_derivatives", "fitting_lbfgs", "fitting_trust_region"}},
     {"Files", {"files"}},
     {"General", {"general"}},
 };
