@@ -24,6 +24,8 @@ target_compile_definitions(program_tests PRIVATE RICCI_PROGRAM="$<TARGET_FILE:ri
                                                  RICCI_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 add_dependencies(program_tests ricci_program)
 
+add_subdirectory(docs)
+
 # The reference algebra, and the checks that hold any device's algebra to it.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ricci_test_support STATIC ${support_sources})
