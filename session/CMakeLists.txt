@@ -24,15 +24,40 @@ set_source_files_properties(io/png.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBP
 # Little of it runs, so optimising it would only slow the build.
 set_source_files_properties(io/boost_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# What embedders and the program link: all the code, and only the public headers.
-add_library(ricci INTERFACE)
-add_library(ricci::ricci ALIAS ricci)
-target_include_directories(ricci INTERFACE include ${PROJECT_SOURCE_DIR}/algebra/include)
-target_compile_features(ricci INTERFACE cxx_std_20)
-target_link_libraries(ricci INTERFACE $<LINK_ONLY:ricci_session>)
-if(TARGET ricci_cuda_module)
-  add_dependencies(ricci ricci_cuda_module)
-  if(NOT PROJECT_IS_TOP_LEVEL)  # The embedder's programs do not stand beside the module's folder.
-    target_link_options(ricci INTERFACE "LINKER:-rpath,$<TARGET_FILE_DIR:ricci_cuda_module>")
+# The library has two forms. Each gives all the code, and only the public headers.
+add_library(ricci_static INTERFACE)
+target_link_libraries(ricci_static INTERFACE $<LINK_ONLY:ricci_session>)
+if(TARGET ricci_cuda_module AND NOT PROJECT_IS_TOP_LEVEL)
+  # The embedder's programs do not stand beside the module's folder.
+  target_link_options(ricci_static INTERFACE "LINKER:-rpath,$<TARGET_FILE_DIR:ricci_cuda_module>")
+endif()
+
+# These two layers define the public interface, so all their objects go in. The rest come as they are needed.
+add_library(ricci_shared SHARED $<TARGET_OBJECTS:ricci_session> $<TARGET_OBJECTS:ricci_algebra>)
+target_link_libraries(ricci_shared PRIVATE ricci_session)
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(ricci_shared PRIVATE LINKER:--version-script=${exports})
+set_target_properties(ricci_shared PROPERTIES OUTPUT_NAME ricci EXPORT_NAME ricci LINKER_LANGUAGE CXX
+                      LINK_DEPENDS ${exports} BUILD_RPATH "\$ORIGIN" VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+foreach(form IN ITEMS ricci_static ricci_shared)
+  target_include_directories(${form} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                               $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/algebra/include>)
+  target_compile_features(${form} INTERFACE cxx_std_20)
+  if(TARGET ricci_cuda_module)
+    add_dependencies(${form} ricci_cuda_module)
+  endif()
+endforeach()
+
+# A project that builds Ricci inside itself gets programs that need no libricci.so, unless it asks otherwise.
+if(PROJECT_IS_TOP_LEVEL OR BUILD_SHARED_LIBS)
+  set(form ricci_shared)
+else()
+  set(form ricci_static)
+  if(NOT RICCI_INSTALL)
+    set_target_properties(ricci_shared PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 endif()
+add_library(ricci ALIAS ${form})
+add_library(ricci::ricci ALIAS ${form})

@@ -1,0 +1,10 @@
+# Run by CPack. Package names differ between releases, so dpkg is asked which ones hold the libraries.
+if(CPACK_GENERATOR STREQUAL DEB)
+  foreach(library IN LISTS CPACK_RICCI_OPENED_LIBRARIES)
+    file(REAL_PATH ${library} file)
+    execute_process(COMMAND dpkg-query --search ${file} OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "^[^:]+" package ${owner})
+    list(APPEND packages ${package})
+  endforeach()
+  list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+endif()
