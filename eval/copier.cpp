@@ -59,11 +59,17 @@ Value Copier::copy(const Value& value) {
       }
     }
   }
+  if (options_.earlier != nullptr) {
+    options_.earlier->insert(closure_copies_.begin(), closure_copies_.end());
+  }
   return result;
 }
 
 Value Copier::begin(const Value& value) {
   pace_.step();
+  if (options_.shares_only_elements && value.is<StringPtr>()) {
+    return copy_string(*value.as<StringPtr>());
+  }
   if (is_always_shared(value)) {
     return value;
   }
@@ -86,13 +92,22 @@ Value Copier::begin(const Value& value) {
   return made;
 }
 
+Value Copier::copy_string(const String& string) {
+  if (!values_.contains(&string)) {
+    pace_.step_over_bytes(string.text.size());
+    values_.emplace(&string, make_string(context_.budget(), string.text));
+  }
+  return values_.at(&string);
+}
+
 // Recursion is bounded by max_container_depth.
 Value Copier::begin_container(const Value& container) {
   Tuple& members = *members_of(container);
+  const bool may_share = !options_.shares_only_elements;
   std::vector<Value> items;
   for (std::size_t index = 0; index < members.size(); ++index) {
     Value item = begin(members.items()[index]);
-    if (items.empty() && is_shared(members.items()[index], item)) {
+    if (may_share && items.empty() && is_shared(members.items()[index], item)) {
       continue;
     }
     if (items.empty()) {
@@ -101,7 +116,7 @@ Value Copier::begin_container(const Value& container) {
     }
     items.push_back(std::move(item));
   }
-  if (items.empty()) {
+  if (may_share && items.empty()) {
     members.mark_settled();
     return container;
   }
@@ -121,6 +136,9 @@ Value Copier::begin_container(const Value& container) {
 ClosurePtr Copier::begin_closure(const ClosurePtr& closure) {
   if (closure->in_prelude && !closure->scope->parent()) {
     return closures_.emplace_back(closure);  // The library's own, which nothing writes to.
+  }
+  if (options_.earlier != nullptr && options_.earlier->contains(closure.get())) {
+    return closures_.emplace_back(options_.earlier->at(closure.get()));
   }
   std::vector<AmbitoPtr> chain;
   AmbitoPtr copied;
@@ -155,6 +173,9 @@ ClosurePtr Copier::begin_closure(const ClosurePtr& closure) {
     unfilled_defaults_.push_back(copy.get());
   }
   closures_.push_back(copy);
+  if (options_.earlier != nullptr) {
+    closure_copies_.emplace(closure.get(), copy);
+  }
   return copy;
 }
 

@@ -26,6 +26,9 @@ class OwnedScopes {
   std::vector<AmbitoPtr> scopes_;
 };
 
+/// Copies by their originals, which must outlive this.
+using ClosureCopies = boost::unordered_flat_map<const Closure*, ClosurePtr>;
+
 /// Copies all in a value that evaluation writes to: graph nodes, closures, their scopes, and the containers
 /// around those. Elements, strings and settled containers of plain values are shared, since only a sole
 /// holder changes them. So a copy and its original may be used by two threads.
@@ -44,6 +47,13 @@ class Copier {
     /// not compute them again.
     bool finishes = false;
 
+    /// Those of earlier Copiers, to which each finished copy adds. Functions compare by identity.
+    ClosureCopies* earlier = nullptr;
+
+    /// Whether strings and plain containers are copied too. One that grows counts against the budget of
+    /// whoever made it.
+    bool shares_only_elements = false;
+
     /// Gives the elements of a finished tensor's copy; by default they are shared.
     std::function<Array(const GraphNode&)> elements_of;
   };
@@ -61,6 +71,7 @@ class Copier {
  private:
   /// These leave closures' defaults and scopes' variables to `copy`, since their chains have no bound.
   Value begin(const Value& value);
+  Value copy_string(const String& string);
   Value begin_container(const Value& container);
   ClosurePtr begin_closure(const ClosurePtr& closure);
   NodePtr copy_graph(const NodePtr& root);
@@ -77,6 +88,7 @@ class Copier {
   std::vector<std::pair<Ambito*, Ambito*>> unfilled_scopes_;
   std::vector<Closure*> unfilled_defaults_;
   std::vector<ClosurePtr> closures_;
+  ClosureCopies closure_copies_;
   OwnedScopes scopes_;
 };
 

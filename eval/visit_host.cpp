@@ -180,7 +180,13 @@ EvaluateVisitor::Task EvaluateVisitor::invoke_host(const HostFunction& function,
   co_await answer->rendezvous.wait(context_.stop());
   // With no outcome there was a stop, which the step meets first.
   const HostFunction::Outcome outcome = std::move(answer->outcome);
-  const auto take = [&] { stack_.push_back(machine_.adopt(outcome(context_))); };
+  std::optional<Value> result;  // A rerun of the step must not call the host again.
+  const auto take = [&] {
+    if (!result) {
+      result = outcome(context_);
+    }
+    stack_.push_back(machine_.adopt(*result));
+  };
   RICCI_STEP(take)
   if (yield_is_due()) {
     co_await yield();

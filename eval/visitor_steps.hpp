@@ -26,6 +26,11 @@ bool EvaluateVisitor::attempt(const Step& step) {
         flow_ = Flow::error;
         return true;
       }
+    } catch (...) {
+      // The host's own, from its print handler. Scopes must end in order, or their cycles would leak.
+      error_ = std::current_exception();
+      flow_ = Flow::error;
+      return true;
     }
   }
 }

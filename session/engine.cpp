@@ -19,6 +19,12 @@ std::size_t length_to_parse(const Code& code) {
                            : std::get<ricci::NodeExpr>(Boundary::variant(code)).text().size();
 }
 
+/// A seed is a change too, which later evaluations must see.
+bool changes_session(const Resolved& program) {
+  return program.changes_variables ||
+         std::ranges::any_of(program.free, [](const SyntaxNode* use) { return use->name.text() == "seed"; });
+}
+
 }  // namespace
 
 /// Notes a thread that is inside a blocking call. From a callback, another such call could wait for itself.
@@ -45,9 +51,9 @@ class Engine::Presence {
 };
 
 struct Engine::Request {
-  Request(VariableStore& store, Code given_code, EvalOptions given_options)
+  Request(VariableStore& store, Code given_code, const EvalOptions& given_options)
       : code(std::move(given_code)),
-        options(std::move(given_options)),
+        options(given_options),
         ticket(is_isolated() ? store.queue_for_snapshot() : store.queue_for_turn()) {}
 
   [[nodiscard]] bool is_isolated() const { return options.variables.get() != nullptr; }
@@ -116,9 +122,9 @@ ricci::Value Engine::evaluate(const Code& code, const EvalOptions& options) {
   return result;
 }
 
-void Engine::start(Code code, EvalOptions options, Completion<ricci::Value> done) {
+void Engine::start(Code code, const EvalOptions& options, Completion<ricci::Value> done) {
   const Limits limits{options.stop, options.deadline};
-  auto request = std::make_shared<const Request>(store_, std::move(code), std::move(options));
+  auto request = std::make_shared<const Request>(store_, std::move(code), options);
   const auto result = std::make_shared<ricci::Value>();
   jobs_.start(
       limits,
@@ -143,7 +149,7 @@ void Engine::with_snapshot(const Limits& limits,
 
 Awaitable<> Engine::serve(const Course& course, const Request& request, ricci::Value& result) {
   Isolate::Setup setup{.trunk = trunk_, .variables = request.options.variables.get()};
-  setup.overrides.print = request.options.print;
+  setup.overrides.print = request.options.print.get();
   std::optional<VariableStore::Turn> turn;
   if (request.is_isolated()) {
     setup.snapshot = co_await request.ticket.snapshot(course.stop);
@@ -162,9 +168,9 @@ Awaitable<> Engine::serve(const Course& course, const Request& request, ricci::V
   const Resolved& resolved = parsed->resolved;
 
   // A blocking call stays in place even if it assigns nothing, where it copies nothing and defers the most.
-  if (turn && (!course.workers || resolved.changes_variables)) {
+  if (turn && (!course.workers || changes_session(resolved))) {
     Awaitable<ricci::Value> running =
-        run_in_place(course, store_, *turn, resolved.program, request.options.print);
+        run_in_place(course, store_, *turn, resolved.program, request.options.print.get());
     result = co_await std::move(running);
     co_return;
   }
@@ -175,7 +181,7 @@ Awaitable<> Engine::serve(const Course& course, const Request& request, ricci::V
   Isolate isolate(course, std::move(setup));
   std::optional<VariableStore::StreamLease> lease;
   if (!request.is_isolated()) {
-    lease.emplace(store_, isolate.environment());
+    lease.emplace(store_, isolate.environment(), VariableStore::Claim::if_free);
   }
   Awaitable<Value> running = isolate.run(resolved.program);
   const Value value = co_await std::move(running);

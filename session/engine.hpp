@@ -29,7 +29,7 @@ class Engine {
   [[nodiscard]] ParsedPtr parse(const Code& code, const std::stop_token& stop) const;
 
   ricci::Value evaluate(const Code& code, const EvalOptions& options);
-  void start(Code code, EvalOptions options, Completion<ricci::Value> done);
+  void start(Code code, const EvalOptions& options, Completion<ricci::Value> done);
 
   /// Runs a job on this thread, with the variables as earlier calls leave them.
   void with_snapshot(const Limits& limits, const std::function<Awaitable<>(const Course&, Snapshot)>& job);

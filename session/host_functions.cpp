@@ -1,5 +1,7 @@
 #include "session/host_functions.hpp"
 
+#include <atomic>
+
 #include "algebra/array_algebra.hpp"
 #include "eval/convert.hpp"
 #include "eval/host_function.hpp"
@@ -82,6 +84,32 @@ HostFunction::Outcome outcome_of(std::string name, std::exception_ptr failure, r
       };
 }
 
+/// The host's way to end one call. If the host lets go of it unused, the call fails, rather than wait for
+/// ever.
+class Reply {
+ public:
+  Reply(std::string name, HostFunction::Finish finish) : name_(std::move(name)), finish_(std::move(finish)) {}
+  Reply(const Reply&) = delete;
+  Reply& operator=(const Reply&) = delete;
+
+  ~Reply() {
+    if (!is_sent_) {
+      send(std::make_exception_ptr(Error(ErrorKind::value, "the host dropped the call without an answer")),
+           {});
+    }
+  }
+
+  void send(std::exception_ptr failure, ricci::Value result) {
+    is_sent_ = true;
+    finish_(outcome_of(name_, std::move(failure), std::move(result)));
+  }
+
+ private:
+  std::string name_;
+  HostFunction::Finish finish_;
+  std::atomic<bool> is_sent_ = false;
+};
+
 HostFunction::Call prepare_general(Context& context, const std::string& name, const Function::Start& start,
                                    std::span<const Value> arguments) {
   std::vector<ricci::Value> given;
@@ -90,12 +118,13 @@ HostFunction::Call prepare_general(Context& context, const std::string& name, co
   }
   return [&name, &start, given = std::move(given)](const std::stop_token& stop,
                                                    const HostFunction::Finish& finish) {
+    const auto reply = std::make_shared<Reply>(name, finish);
     try {
-      start(given, stop, [name, finish](std::exception_ptr failure, ricci::Value result) {
-        finish(outcome_of(name, std::move(failure), std::move(result)));
+      start(given, stop, [reply](std::exception_ptr failure, ricci::Value result) {
+        reply->send(std::move(failure), std::move(result));
       });
     } catch (...) {
-      finish(outcome_of(name, std::current_exception(), {}));
+      reply->send(std::current_exception(), {});
     }
   };
 }

@@ -83,8 +83,8 @@ Value Session::eval_with(const Code& code, const EvalOptions& options) {
   return engine_->evaluate(code, options);
 }
 
-void Session::start(Code code, EvalOptions options, Completion<Value> done) {
-  engine_->start(std::move(code), std::move(options), std::move(done));
+void Session::start(Code code, const EvalOptions& options, Completion<Value> done) {
+  engine_->start(std::move(code), options, std::move(done));
 }
 
 Formula Session::compile(const Code& code, std::vector<std::string> names, const Limits& limits) {

@@ -44,6 +44,8 @@ EvaluateVisitor::Task EvaluateVisitor::visit_speculation(const SyntaxNode& body)
       stack_.resize(base);
       stack_.emplace_back();
     }
+  } catch (...) {
+    // It is no fault of the speculation's, and goes on in `error_`.
   }
 }
 

@@ -59,7 +59,7 @@ void Frozen::require_usable_in(const Environment& trunk) const {
 Value Frozen::thaw(Context& context, const AmbitoPtr& top) const {
   require_usable_in(*context.environment().trunk());
   const bool is_foreign = trunk_ != context.environment().trunk();
-  Copier::Options options{.top = top};
+  Copier::Options options{.top = top, .shares_only_elements = is_foreign};
   if (is_foreign) {
     // A device's blocks are used again in the order of their own session's stream.
     options.elements_of = [&](const GraphNode& node) {

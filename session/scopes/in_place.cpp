@@ -1,5 +1,6 @@
 #include "session/scopes/in_place.hpp"
 
+#include "eval/cycle_collector.hpp"
 #include "eval/evaluate_visitor.hpp"
 #include "session/scopes/frozen.hpp"
 #include "session/scopes/loans.hpp"
@@ -78,17 +79,21 @@ Awaitable<ricci::Value> run_in_place(const Course& course, VariableStore& store,
   }
   Environment& environment = globals->environment;
   const Redirection redirection(environment, std::move(print));
-  const VariableStore::StreamLease lease(store, environment);
+  const VariableStore::StreamLease lease(store, environment, VariableStore::Claim::always);
   BoundVariables bound(turn.own_bindings(), *globals);
   const Work declare = [&](Context& context) { bound.declare(context); };
   co_await course.step(environment, declare);
 
   EvaluateVisitor visitor(environment, globals->scope, course.stop, course.workers);
   Awaitable<Value> running = visitor.run(std::move(program));
-  const Value result = co_await std::move(running);
+  Value result = co_await std::move(running);
   ricci::Value value;
   const Work publish = [&](Context& context) { value = published(context, result); };
   co_await course.step(environment, publish);
+  if (Boundary::frozen(value)->holds_functions()) {
+    result = {};  // It may have been the last to hold a cycle.
+    environment.collector().collect();
+  }
   co_return value;
 }
 

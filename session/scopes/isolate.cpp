@@ -27,7 +27,7 @@ const Value* Isolate::Layer::find_callable(Name name) {
 
 const Value* Isolate::Layer::find_changeable(Name name) {
   const Value* value = find_here(name);
-  return value != nullptr ? value : below_.find_changeable(name);
+  return value != nullptr || next_ == nullptr ? value : next_->find_changeable(name);
 }
 
 void Isolate::Layer::list(std::vector<std::string_view>& names) {
@@ -47,13 +47,13 @@ Isolate::Isolate(const Course& course, Setup setup)
       loans_(setup.trunk->budget()),
       environment_(std::move(setup.trunk), std::move(setup.host)),
       session_layer_(
-          environment_.library(),
-          [this](Name name) { return snapshot_.fetch(*context_, name, top_, lender()); },
+          environment_.library(), nullptr,
+          [this](Name name) { return snapshot_.fetch(*context_, name, top_, lender(), closures_); },
           [this](std::vector<std::string_view>& names) { list_session(names); }),
-      caller_layer_(
-          session_layer_, [this](Name name) { return fetch_from_caller(name); },
-          [this](std::vector<std::string_view>& names) { list_caller(names); }),
       top_(std::make_shared<Ambito>(session_layer_)),
+      caller_layer_(
+          *top_, &session_layer_, [this](Name name) { return fetch_from_caller(name); },
+          [this](std::vector<std::string_view>& names) { list_caller(names); }),
       scope_(std::make_shared<Ambito>(caller_layer_)) {
   environment_.overrides() = std::move(setup.overrides);
   if (snapshot_.globals) {
@@ -68,9 +68,11 @@ Isolate::~Isolate() {
 void Isolate::clear() {
   std::vector<Value> values;  // Among them are closures that hold the scope.
   scope_->release_into(values);
+  top_->release_into(values);
   values.clear();
   caller_layer_.clear();
   session_layer_.clear();
+  closures_.clear();
   environment_.collector().collect();
 }
 
@@ -98,7 +100,9 @@ Value Isolate::value_of(const Input& input) {
 }
 
 ricci::Value Isolate::publish(const Value& result, const Resolved& program) {
-  ricci::Value value = published(*context_, result, {.inner = scope_.get()});
+  // Copied here, the host's elements count against the budget, and the copying can be stopped.
+  const Frozen::Options options{.inner = scope_.get(), .copies_borrowed = true};
+  ricci::Value value = published(*context_, result, options);
   if (!variables_ || !Boundary::frozen(value)->holds_functions()) {
     return value;
   }
@@ -108,22 +112,26 @@ ricci::Value Isolate::publish(const Value& result, const Resolved& program) {
       declare(use->name, *given);
     }
   }
-  return published(*context_, result, {.inner = scope_.get()});
+  return published(*context_, result, options);
 }
 
 std::optional<Value> Isolate::fetch_from_caller(Name name) {
   if (!variables_) {
     return std::nullopt;
   }
-  if (!answers_.contains(name)) {
+  const auto [found, is_new] = answers_.try_emplace(name);
+  Answer& answer = found->second;
+  if (is_new) {
     try {
-      answers_.emplace(name, variables_->find(name.text()));
+      answer.input = variables_->find(name.text());
     } catch (...) {
-      fail_for_host(name.text(), std::current_exception());
+      answer.failure = std::current_exception();
     }
   }
-  const std::optional<Input>& answer = answers_.at(name);
-  return answer ? std::optional(value_of(*answer)) : std::nullopt;
+  if (answer.failure) {
+    fail_for_host(name.text(), answer.failure);
+  }
+  return answer.input ? std::optional(value_of(*answer.input)) : std::nullopt;
 }
 
 void Isolate::list_session(std::vector<std::string_view>& names) const {
@@ -134,7 +142,11 @@ void Isolate::list_session(std::vector<std::string_view>& names) const {
 
 void Isolate::list_caller(std::vector<std::string_view>& names) {
   if (variables_) {
-    caller_names_ = variables_->names();
+    try {
+      caller_names_ = variables_->names();
+    } catch (...) {
+      fail_for_host("the names of the variables", std::current_exception());
+    }
     names.insert(names.end(), caller_names_.begin(), caller_names_.end());
   }
 }

@@ -50,8 +50,9 @@ class Isolate {
     using Fetch = std::function<std::optional<Value>(Name)>;
     using List = std::function<void(std::vector<std::string_view>&)>;
 
-    Layer(IVars& below, Fetch fetch, List list)
-        : below_(below), fetch_(std::move(fetch)), list_(std::move(list)) {}
+    /// `next` is the Layer among those below, if there is one.
+    Layer(IVars& below, Layer* next, Fetch fetch, List list)
+        : below_(below), next_(next), fetch_(std::move(fetch)), list_(std::move(list)) {}
 
     const Value* find(Name name) override;
     const Value* find_callable(Name name) override;
@@ -63,10 +64,16 @@ class Isolate {
 
    private:
     IVars& below_;
+    Layer* next_;
     Fetch fetch_;
     List list_;
     boost::unordered_flat_map<Name, const Value*> known_;
     std::deque<Value> values_;
+  };
+
+  struct Answer {
+    std::optional<Input> input;
+    std::exception_ptr failure;
   };
 
   Snapshot::TensorSource lender();
@@ -79,13 +86,13 @@ class Isolate {
   std::shared_ptr<const ricci::IVars> variables_;
   Loans loans_;  // Ends after all that could hold a loan.
   Environment environment_;
-  Context* context_ = nullptr;  // Of the step that is running.
-  boost::unordered_flat_map<Name, std::optional<Input>>
-      answers_;  // The caller is not asked again for a step's rerun.
+  Context* context_ = nullptr;                       // Of the step that is running.
+  boost::unordered_flat_map<Name, Answer> answers_;  // The caller is not asked again for a step's rerun.
   std::vector<std::string> caller_names_;
+  ClosureCopies closures_;
   Layer session_layer_;
+  AmbitoPtr top_;  // Where the session's functions look names up, and where what they import goes.
   Layer caller_layer_;
-  AmbitoPtr top_;  // Where the session's functions look names up.
   AmbitoPtr scope_;
 };
 

@@ -3,7 +3,6 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "eval/check.hpp"
-#include "eval/copier.hpp"
 #include "eval/library.hpp"
 #include "eval/tensor/settle.hpp"
 #include "session/scopes/frozen.hpp"
@@ -70,7 +69,7 @@ void Snapshot::list(std::vector<Name>& names) const {
 }
 
 std::optional<Value> Snapshot::fetch(Context& context, Name name, const AmbitoPtr& top,
-                                     const TensorSource& tensor_of) const {
+                                     const TensorSource& tensor_of, ClosureCopies& earlier) const {
   if (bindings) {
     if (const auto found = bindings->find(name); found != bindings->end()) {
       return value_of(context, found->second, top, tensor_of);
@@ -81,7 +80,7 @@ std::optional<Value> Snapshot::fetch(Context& context, Name name, const AmbitoPt
     return value != nullptr ? std::optional(*value) : std::nullopt;
   }
   const std::unique_lock lock = lock_for_copying(context, *globals);
-  Copier copier(context, {.top = top, .finishes = true});
+  Copier copier(context, {.top = top, .finishes = true, .earlier = &earlier});
   Value copy = copier.copy(*value);
   copier.scopes().hand_to(context.environment());
   return copy;
@@ -99,11 +98,12 @@ Snapshot Snapshot::part_reached(Context& context, const std::vector<const Syntax
   add_names_used(context, *this, roots, wanted);
   std::erase_if(wanted, [&](Name name) { return std::ranges::count(hidden, name) != 0; });
   boost::unordered_flat_set<Name> seen;
+  ClosureCopies closures;
   while (!wanted.empty()) {
     const Name name = wanted.back();
     wanted.pop_back();
     if (seen.insert(name).second && has(name)) {
-      const Value value = fetch(own, name, part->scope, copy_tensor).value();
+      const Value value = fetch(own, name, part->scope, copy_tensor, closures).value();
       part->scope->declare(name).value = value;
       add_names_used(context, *this, functions_in(own, value), wanted);
     }

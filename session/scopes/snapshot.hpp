@@ -5,6 +5,7 @@
 
 #include "eval/ambito.hpp"
 #include "eval/context.hpp"
+#include "eval/copier.hpp"
 #include "session/boundary.hpp"
 
 namespace ricci::core {
@@ -30,8 +31,8 @@ struct Snapshot {
   void list(std::vector<Name>& names) const;
 
   /// A copy of a variable for the context's evaluation, in which `top` is the session's scope.
-  std::optional<Value> fetch(Context& context, Name name, const AmbitoPtr& top,
-                             const TensorSource& tensor_of) const;
+  std::optional<Value> fetch(Context& context, Name name, const AmbitoPtr& top, const TensorSource& tensor_of,
+                             ClosureCopies& earlier) const;
 
   /// Only the variables that the syntax may reach, through functions too, with nothing of the host's among
   /// them. The roots themselves reach none of the `hidden` names.

@@ -26,21 +26,25 @@ Awaitable<VariableStore::Turn> VariableStore::Ticket::turn(std::stop_token stop)
   co_return std::move(state_->turn.value());
 }
 
-VariableStore::StreamLease::StreamLease(VariableStore& store, Environment& environment)
+VariableStore::StreamLease::StreamLease(VariableStore& store, Environment& environment, Claim claim)
     : store_(store), environment_(environment) {
-  environment.overrides().first_stream = [this] {
+  environment.overrides().first_stream = [this, claim] {
     const std::lock_guard lock(store_.mutex_);
-    holds_ = !std::exchange(store_.stream_is_lent_, true);
-    return holds_ ? store_.stream_ : std::nullopt;
+    if (store_.stream_holder_ == nullptr || claim == Claim::always) {
+      store_.stream_holder_ = this;
+    }
+    return std::exchange(store_.stream_, std::nullopt);
   };
 }
 
 VariableStore::StreamLease::~StreamLease() {
-  environment_.overrides().first_stream = nullptr;
-  if (holds_) {
-    const std::lock_guard lock(store_.mutex_);
+  if (std::exchange(environment_.overrides().first_stream, nullptr)) {
+    return;  // It was never asked for.
+  }
+  const std::lock_guard lock(store_.mutex_);
+  if (store_.stream_holder_ == this) {
     store_.stream_ = environment_.random();
-    store_.stream_is_lent_ = false;
+    store_.stream_holder_ = nullptr;
   }
 }
 

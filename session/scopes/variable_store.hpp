@@ -44,11 +44,16 @@ class VariableStore {
     std::shared_ptr<State> state_;
   };
 
+  enum class Claim : std::uint8_t {
+    if_free,
+    always,  ///< For whoever has the turn: later evaluations go on from its stream, and so its seed lasts.
+  };
+
   /// Lends the session's random stream to an evaluation that draws or seeds, unless another has it. That one
   /// then has a stream of its own, since the two would otherwise draw the same numbers.
   class StreamLease {
    public:
-    StreamLease(VariableStore& store, Environment& environment);
+    StreamLease(VariableStore& store, Environment& environment, Claim claim);
     StreamLease(const StreamLease&) = delete;
     StreamLease& operator=(const StreamLease&) = delete;
     ~StreamLease();
@@ -56,7 +61,6 @@ class VariableStore {
    private:
     VariableStore& store_;
     Environment& environment_;
-    bool holds_ = false;
   };
 
   explicit VariableStore(const std::shared_ptr<Environment>& trunk);
@@ -81,7 +85,7 @@ class VariableStore {
   std::deque<Entry> waiting_;
   bool is_taken_ = false;
   std::optional<RandomStream> stream_;
-  bool stream_is_lent_ = false;
+  const StreamLease* stream_holder_ = nullptr;
 };
 
 }  // namespace ricci::core

@@ -14,11 +14,15 @@
 #include <boost/asio/cancellation_signal.hpp>
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/execution/outstanding_work.hpp>
+#include <boost/asio/execution_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/prefer.hpp>
+#include <boost/asio/query.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <stop_token>
 
@@ -27,13 +31,71 @@
 namespace ricci {
 namespace detail {
 
+/// What Ricci's threads know of an execution context, which may be destroyed while they work for it.
+class ContextLink {
+ public:
+  /// Holds a handler, which must not outlive the context.
+  struct Waiter {
+    virtual ~Waiter() = default;
+    std::stop_source source;
+  };
+
+  using Waiters = std::list<std::unique_ptr<Waiter>>;
+
+  template <class Executor>
+  static std::shared_ptr<ContextLink> of(const Executor& executor) {
+    if constexpr (boost::asio::can_query_v<const Executor&, boost::asio::execution::context_t>) {
+      boost::asio::execution_context& context = boost::asio::query(executor, boost::asio::execution::context);
+      return boost::asio::use_service<Service>(context).link;
+    } else {
+      return std::make_shared<ContextLink>();
+    }
+  }
+
+  /// Calls `use(waiters)` while the context cannot end. False if it has ended.
+  template <class Use>
+  bool if_alive(const Use& use) {
+    const std::lock_guard lock(mutex_);
+    if (!waiters_) {
+      return false;
+    }
+    use(*waiters_);
+    return true;
+  }
+
+ private:
+  struct Service final : boost::asio::execution_context::service {
+    using service::service;
+    void shutdown() override { link->end(); }
+
+    static inline boost::asio::execution_context::id id;
+    std::shared_ptr<ContextLink> link = std::make_shared<ContextLink>();
+  };
+
+  /// Handlers are destroyed outside the lock, since one may own a Session, which waits for its evaluations.
+  void end() {
+    Waiters abandoned;
+    if_alive([&](Waiters& waiters) {
+      abandoned.swap(waiters);
+      waiters_.reset();
+    });
+    for (const std::unique_ptr<Waiter>& waiter : abandoned) {
+      waiter->source.request_stop();
+    }
+  }
+
+  std::mutex mutex_;
+  std::optional<Waiters> waiters_{std::in_place};
+};
+
 /// A handler that waits for work on Ricci's threads, and keeps its executor running meanwhile.
 template <class Result, class Handler>
 class Pending {
  public:
   Pending(Handler handler, const std::stop_token& stop)
-      : handler_(std::move(handler)), executor_(tracked(handler_)), forward_(stop, RequestStop{source_}) {
-    if (auto slot = boost::asio::get_associated_cancellation_slot(handler_); slot.is_connected()) {
+      : link_(ContextLink::of(boost::asio::get_associated_executor(handler))),
+        forward_(stop, RequestStop{source_}) {
+    if (auto slot = boost::asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
       slot.assign([source = source_](boost::asio::cancellation_type type) {
         // An evaluation may have had effects, which a total cancellation does not allow.
         using Type = boost::asio::cancellation_type;
@@ -42,21 +104,39 @@ class Pending {
         }
       });
     }
+    auto waiter = std::make_unique<Waiter>(std::move(handler));
+    waiter->source = source_;
+    link_->if_alive([&](Waiters& waiters) { place_ = waiters.insert(waiters.end(), std::move(waiter)); });
+  }
+  Pending(const Pending&) = delete;
+  Pending& operator=(const Pending&) = delete;
+
+  /// It still has a place only if the work could not begin, or the context has ended.
+  ~Pending() {
+    if (place_) {
+      Waiters unused;
+      link_->if_alive([&](Waiters& waiters) { unused.splice(unused.end(), waiters, *place_); });
+    }
   }
 
-  /// Follows both the caller's token and the handler's cancellation slot.
+  /// Follows the caller's token, the handler's cancellation slot, and the end of its context.
   [[nodiscard]] std::stop_token stop() const { return source_.get_token(); }
 
   void complete(std::exception_ptr failure, Result result) {
-    const Executor executor = *std::exchange(executor_, std::nullopt);
-    boost::asio::post(executor, [handler = std::move(handler_), failure = std::move(failure),
-                                 result = std::move(result)]() mutable {
-      boost::asio::get_associated_cancellation_slot(handler).clear();
-      std::move(handler)(std::move(failure), std::move(result));
+    link_->if_alive([&](Waiters& waiters) {
+      auto& waiter = static_cast<Waiter&>(**place_.value());
+      boost::asio::post(waiter.executor, [handler = std::move(waiter.handler), failure = std::move(failure),
+                                          result = std::move(result)]() mutable {
+        boost::asio::get_associated_cancellation_slot(handler).clear();
+        std::move(handler)(std::move(failure), std::move(result));
+      });
+      waiters.erase(*std::exchange(place_, std::nullopt));
     });
   }
 
  private:
+  using Waiters = ContextLink::Waiters;
+
   struct RequestStop {
     std::stop_source source;
     void operator()() const { source.request_stop(); }
@@ -67,10 +147,15 @@ class Pending {
                                boost::asio::execution::outstanding_work.tracked);
   }
 
-  using Executor = decltype(tracked(std::declval<const Handler&>()));
+  struct Waiter final : ContextLink::Waiter {
+    explicit Waiter(Handler given) : executor(tracked(given)), handler(std::move(given)) {}
 
-  Handler handler_;
-  std::optional<Executor> executor_;
+    decltype(tracked(std::declval<const Handler&>())) executor;
+    Handler handler;
+  };
+
+  std::shared_ptr<ContextLink> link_;
+  std::optional<Waiters::iterator> place_;
   std::stop_source source_;
   std::stop_callback<RequestStop> forward_;
 };
@@ -98,6 +183,9 @@ class CoroutineCall : public std::enable_shared_from_this<CoroutineCall<Callable
   void start(std::vector<Value> arguments, const std::stop_token& stop, Completion<Value> done) {
     boost::asio::post(strand_, [self = this->shared_from_this(), arguments = std::move(arguments), stop,
                                 done = std::move(done)]() mutable {
+      if (stop.stop_requested()) {
+        return;  // Nobody waits for it any more.
+      }
       auto finish = [self, done](const std::exception_ptr& failure, Value result) {
         self->on_stop_.reset();
         done(failure, std::move(result));
@@ -144,16 +232,16 @@ class CoroutineCall : public std::enable_shared_from_this<CoroutineCall<Callable
 }  // namespace detail
 
 /// Evaluates on the Session's own threads, and completes as `void(std::exception_ptr, Value)` on the
-/// handler's executor. A terminal or partial cancellation ends it with Cancelled.
+/// handler's executor. A terminal or partial cancellation ends it with Cancelled, and so does destroying the
+/// Session. Destroying the handler's context cancels it, and destroys the handler uncalled.
 template <boost::asio::completion_token_for<void(std::exception_ptr, Value)> Token>
-auto async_eval(Session& session, Code code, EvalOptions options, Token&& token) {
-  std::stop_token stop = options.stop;
-  auto start = [&session, code = std::move(code), options = std::move(options)](
-                   const std::stop_token& combined, Completion<Value> done) mutable {
-    options.stop = combined;
-    session.start(std::move(code), std::move(options), std::move(done));
+auto async_eval(Session& session, Code code, const EvalOptions& options, Token&& token) {
+  auto start = [&session, code = std::move(code), own = options](const std::stop_token& combined,
+                                                                 Completion<Value> done) mutable {
+    own.stop = combined;
+    session.start(std::move(code), own, std::move(done));
   };
-  return detail::initiate<Value>(std::forward<Token>(token), std::move(stop), std::move(start));
+  return detail::initiate<Value>(std::forward<Token>(token), options.stop, std::move(start));
 }
 
 template <boost::asio::completion_token_for<void(std::exception_ptr, Value)> Token>
@@ -178,12 +266,20 @@ auto async_execute(const Worker& worker, Vars inputs, Token&& token) {
 
 /// A Function of a callable that returns an `awaitable`, with parameters as for a plain one. Each call is
 /// spawned on `executor`, and is cancelled if its evaluation is. Programs call it like any other function.
+/// Once the executor's context is destroyed, calls fail.
 template <class Callable>
 Function awaitable_function(boost::asio::any_io_executor executor, Callable callable) {
-  auto start = [executor = std::move(executor), shared = std::make_shared<Callable>(std::move(callable))](
+  auto link = detail::ContextLink::of(executor);
+  auto start = [link = std::move(link), executor = std::move(executor),
+                shared = std::make_shared<Callable>(std::move(callable))](
                    std::vector<Value> arguments, const std::stop_token& stop, Completion<Value> done) {
-    std::make_shared<detail::CoroutineCall<Callable>>(executor, shared)
-        ->start(std::move(arguments), stop, std::move(done));
+    const bool has_begun = link->if_alive([&](const auto& /*waiters*/) {
+      std::make_shared<detail::CoroutineCall<Callable>>(executor, shared)
+          ->start(std::move(arguments), stop, std::move(done));
+    });
+    if (!has_begun) {
+      throw Error(Error::Kind::value, "its executor has been destroyed");
+    }
   };
   return Function::deferred(std::move(start), detail::Parameters<Callable>::arity);
 }

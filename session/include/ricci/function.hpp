@@ -37,7 +37,7 @@ struct Parameters<std::function<Returned(Declared...)>> {
   static constexpr std::optional<std::size_t> arity = is_variadic ? std::nullopt : std::optional(count);
 
   template <class Argument>
-  static std::tuple<std::decay_t<Declared>...> convert(std::span<const Argument> arguments,
+  static std::tuple<std::decay_t<Declared>...> convert([[maybe_unused]] std::span<const Argument> arguments,
                                                        [[maybe_unused]] const std::stop_token& stop) {
     [[maybe_unused]] std::size_t next = 0;
     return {take<std::decay_t<Declared>>(arguments, next, stop)...};
@@ -65,6 +65,7 @@ struct Parameters<std::function<Returned(Declared...)>> {
 class Function {
  public:
   /// Begins a call. It calls `done` once, then or later, from any thread; after a stop nobody waits for that.
+  /// If every copy of `done` is destroyed uncalled, the call fails.
   using Start =
       std::function<void(std::vector<Value> arguments, const std::stop_token& stop, Completion<Value> done)>;
 

@@ -49,8 +49,24 @@ struct SessionOptions {
   bool allow_tf32 = false;
 };
 
+/// A callable that takes a `std::string_view`, or by default none.
+class PrintHandler {
+ public:
+  using Callable = std::function<void(std::string_view)>;
+
+  PrintHandler() = default;
+
+  template <std::convertible_to<Callable> Given>
+  PrintHandler(Given callable) : callable_(std::move(callable)) {}
+
+  [[nodiscard]] const Callable& get() const { return callable_; }
+
+ private:
+  Callable callable_;
+};
+
 struct EvalOptions {
-  std::stop_token stop{};
+  detail::Field<std::stop_token> stop{};
 
   /// Past it the evaluation throws DeadlineExceeded. Time spent waiting for its turn counts.
   std::optional<Deadline> deadline{};
@@ -58,10 +74,10 @@ struct EvalOptions {
   /// The caller's own variables, which hide the Session's from the program, though not from the Session's
   /// functions. With any, even an empty Vars, the evaluation is *isolated*: what it assigns, imports or seeds
   /// ends with it.
-  SharedVars variables{};
+  detail::Field<SharedVars> variables{};
 
   /// Receives what this evaluation prints, in place of the Session's.
-  std::function<void(std::string_view)> print{};
+  detail::Field<PrintHandler> print{};
 };
 
 /// Variables, and the means to evaluate programs over them. Every failure is an Error, after which the
@@ -69,7 +85,8 @@ struct EvalOptions {
 ///
 /// Any number of threads may use a Session. An evaluation sees the variables as all earlier calls left them.
 /// Isolated ones run side by side, and so do asynchronous ones that assign nothing; any other has the Session
-/// to itself, and later ones wait for it. No callback of an evaluation may call `eval` on the same Session.
+/// to itself, and later ones wait for it. So a callback of an evaluation must not wait for another evaluation
+/// on the same Session; `eval` throws there.
 class RICCI_API Session {
  public:
   /// Throws Error: of kind `value` if the options' device is no device's name, of kind `device` if it is
@@ -117,7 +134,7 @@ class RICCI_API Session {
 
   /// Evaluates on the Session's own threads, and returns at once. `done` is called once, on one of those: it
   /// must be quick, throw nothing, and not destroy the Session. <ricci/async.hpp> has this for Asio.
-  void start(Code code, EvalOptions options, Completion<Value> done);
+  void start(Code code, const EvalOptions& options, Completion<Value> done);
 
   /// A function of the named inputs. It keeps the Session's variables as they are now, and each call is
   /// isolated. Throws Error if the program uses an unknown name.

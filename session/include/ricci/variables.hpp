@@ -54,7 +54,8 @@ class RICCI_API IVars {
   [[nodiscard]] virtual std::vector<std::string> names() const { return {}; }
 };
 
-/// Variables in a map: `Vars{{"x", 2.5}, {"w", tensor}}`.
+/// Variables in a map: `Vars{{"x", 2.5}, {"w", tensor}}`. Inside a `co_await` expression g++ 12.2 compiles no
+/// such list ("array used as initializer"): there write `Vars().set("x", 2.5).set("w", tensor)`.
 class RICCI_API Vars final : public IVars {
  public:
   Vars() = default;
