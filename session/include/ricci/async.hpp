@@ -46,6 +46,10 @@ class ContextLink {
   static std::shared_ptr<ContextLink> of(const Executor& executor) {
     if constexpr (boost::asio::can_query_v<const Executor&, boost::asio::execution::context_t>) {
       boost::asio::execution_context& context = boost::asio::query(executor, boost::asio::execution::context);
+      if (!boost::asio::has_service<Service>(context)) {
+        // Services end newest first, and the link must end before the strands that it may post to.
+        static_cast<void>(boost::asio::make_strand(executor));
+      }
       return boost::asio::use_service<Service>(context).link;
     } else {
       return std::make_shared<ContextLink>();
@@ -177,8 +181,9 @@ auto initiate(Token&& token, std::stop_token stop, Start start) {
 template <class Callable>
 class CoroutineCall : public std::enable_shared_from_this<CoroutineCall<Callable>> {
  public:
-  CoroutineCall(const boost::asio::any_io_executor& executor, std::shared_ptr<Callable> callable)
-      : strand_(boost::asio::make_strand(executor)), callable_(std::move(callable)) {}
+  CoroutineCall(std::shared_ptr<ContextLink> link, const boost::asio::any_io_executor& executor,
+                std::shared_ptr<Callable> callable)
+      : link_(std::move(link)), strand_(boost::asio::make_strand(executor)), callable_(std::move(callable)) {}
 
   void start(std::vector<Value> arguments, const std::stop_token& stop, Completion<Value> done) {
     boost::asio::post(strand_, [self = this->shared_from_this(), arguments = std::move(arguments), stop,
@@ -192,22 +197,21 @@ class CoroutineCall : public std::enable_shared_from_this<CoroutineCall<Callable
       };
       boost::asio::co_spawn(self->strand_, self->run(std::move(arguments), stop),
                             boost::asio::bind_cancellation_slot(self->signal_.slot(), std::move(finish)));
-      self->on_stop_.emplace(stop, Cancel{self, self->strand_});
+      self->on_stop_.emplace(stop, Cancel{self.get()});
     });
   }
 
  private:
-  using Strand = boost::asio::strand<boost::asio::any_io_executor>;
-
   struct Cancel {
-    std::weak_ptr<CoroutineCall> call;
-    Strand strand;
+    CoroutineCall* call;  // Its destructor waits for this.
 
     void operator()() const {
-      boost::asio::post(strand, [weak = call] {
-        if (const auto self = weak.lock(); self && self->on_stop_) {
-          self->signal_.emit(boost::asio::cancellation_type::terminal);
-        }
+      call->link_->if_alive([&](const auto& /*waiters*/) {
+        boost::asio::post(call->strand_, [weak = call->weak_from_this()] {
+          if (const auto self = weak.lock(); self && self->on_stop_) {
+            self->signal_.emit(boost::asio::cancellation_type::terminal);
+          }
+        });
       });
     }
   };
@@ -223,10 +227,11 @@ class CoroutineCall : public std::enable_shared_from_this<CoroutineCall<Callable
     }
   }
 
-  Strand strand_;
+  std::shared_ptr<ContextLink> link_;
+  boost::asio::strand<boost::asio::any_io_executor> strand_;
   std::shared_ptr<Callable> callable_;
   boost::asio::cancellation_signal signal_;
-  std::optional<std::stop_callback<Cancel>> on_stop_;
+  std::optional<std::stop_callback<Cancel>> on_stop_;  // Declared last, so that it ends first.
 };
 
 }  // namespace detail
@@ -274,7 +279,7 @@ Function awaitable_function(boost::asio::any_io_executor executor, Callable call
                 shared = std::make_shared<Callable>(std::move(callable))](
                    std::vector<Value> arguments, const std::stop_token& stop, Completion<Value> done) {
     const bool has_begun = link->if_alive([&](const auto& /*waiters*/) {
-      std::make_shared<detail::CoroutineCall<Callable>>(executor, shared)
+      std::make_shared<detail::CoroutineCall<Callable>>(link, executor, shared)
           ->start(std::move(arguments), stop, std::move(done));
     });
     if (!has_begun) {
