@@ -11,6 +11,7 @@
 #include "eval/notation/operations.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
+#include "eval/tracer.hpp"
 
 namespace ricci::core {
 namespace {
@@ -203,6 +204,12 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
     if (std::optional<Value> traced =
             notation::trace_call(machine.trace(), callee, arguments, keywords, machine.frame().in_prelude)) {
       return *std::move(traced);
+    }
+  }
+  if (ITracer* tracer = context.environment().overrides().tracer;
+      tracer != nullptr && (callee.is<const Builtin*>() || callee.is<DType>())) {
+    if (std::optional<Value> recorded = tracer->call_native(context, callee, arguments, keywords)) {
+      return *std::move(recorded);
     }
   }
   if (const auto* builtin = callee.get_if<const Builtin*>()) {

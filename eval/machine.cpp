@@ -5,6 +5,7 @@
 #include "eval/access.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
+#include "eval/environment.hpp"
 #include "eval/library.hpp"
 #include "eval/notation/operations.hpp"
 #include "eval/operators.hpp"
@@ -12,6 +13,7 @@
 #include "eval/strings.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
+#include "eval/tracer.hpp"
 
 namespace ricci::core {
 namespace {
@@ -192,6 +194,11 @@ Value Machine::combine(const SyntaxNode& node, std::span<const Value> operands) 
   if (is_tracing()) {
     if (std::optional<Value> traced = notation::trace_node(trace(), node, operands)) {
       return *std::move(traced);
+    }
+  }
+  if (ITracer* tracer = context_.environment().overrides().tracer) {
+    if (std::optional<Value> recorded = tracer->combine(context_, node, operands)) {
+      return *std::move(recorded);
     }
   }
   switch (node.kind) {

@@ -94,6 +94,11 @@ bool grow_in_place(Context& context, const Value& target, const Value& operand) 
   return false;
 }
 
+std::optional<Value> traced_binary(Context& context, Operator op, const Value& left, const Value& right) {
+  ITracer* tracer = context.environment().overrides().tracer;
+  return tracer != nullptr ? tracer->binary(context, op, left, right) : std::nullopt;
+}
+
 bool tensor_truth(Context& context, const NodePtr& tensor) {
   if (tensor->size() != 1) {
     fail(ErrorKind::value, "{} is neither true nor false; reduce it with any(…) or all(…)", describe(tensor));
@@ -128,6 +133,11 @@ Value apply_unary(Context& context, Operator op, const Value& operand) {
 }
 
 Value apply_binary(Context& context, Operator op, const Value& left, const Value& right) {
+  if (left.is<NodePtr>() || right.is<NodePtr>()) {
+    if (std::optional<Value> traced = traced_binary(context, op, left, right)) {
+      return *std::move(traced);
+    }
+  }
   if (is_membership_or_identity(op)) {
     return comparison_holds(context, op, left, right);
   }
@@ -157,7 +167,13 @@ Value apply_binary(Context& context, Operator op, const Value& left, const Value
 
 void apply_update(Context& context, Operator op, Value& target, const Value& operand) {
   if (auto* tensor = target.get_if<NodePtr>(); tensor != nullptr && converts_to_tensor(operand)) {
-    update_tensor(context, op, *tensor, operand);
+    std::optional<Value> traced =
+        (*tensor)->rank() == 0 ? traced_binary(context, op, target, operand) : std::nullopt;
+    if (traced) {
+      target = *std::move(traced);
+    } else {
+      update_tensor(context, op, *tensor, operand);
+    }
   } else if (op != Operator::add || !grow_in_place(context, target, operand)) {
     target = apply_binary(context, op, target, operand);
   }

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "eval/context.hpp"
 #include "eval/value.hpp"
+#include "expr/syntax.hpp"
 
 namespace ricci::core {
+
+struct Keyword;
 
 /// Answers for the placeholders on which a program is run in order to record it. Each method fails with a
 /// type error on what it cannot record.
@@ -18,6 +22,17 @@ class ITracer {
 
   /// A placeholder for the result of a function that has a form for reals.
   virtual Value call(Context& context, const HostFunction& function, std::span<const Value> arguments) = 0;
+
+  // The result where a placeholder stands for a plain number, or nothing if the usual rule holds.
+  virtual std::optional<Value> binary(Context& context, Operator op, const Value& left,
+                                      const Value& right) = 0;
+  virtual std::optional<Value> combine(Context& context, const SyntaxNode& node,
+                                       std::span<const Value> operands) = 0;
+
+  /// Likewise, where the callee is a built-in or a dtype.
+  virtual std::optional<Value> call_native(Context& context, const Value& callee,
+                                           std::span<const Value> positional,
+                                           std::span<const Keyword> keywords) = 0;
 };
 
 }  // namespace ricci::core

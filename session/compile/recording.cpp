@@ -1,13 +1,12 @@
 #include "session/compile/recording.hpp"
 
-#include <cstring>
+#include <bit>
 #include <deque>
 
-#include "eval/calculus/levels.hpp"
-#include "eval/tensor/tensor.hpp"
 #include "eval/tracer.hpp"
 #include "expr/build.hpp"
 #include "session/compile/compiled.hpp"
+#include "session/compile/plain_rules.hpp"
 #include "session/scopes/isolate.hpp"
 
 namespace ricci::core {
@@ -24,40 +23,51 @@ constexpr std::size_t max_paths = 256;
 constexpr std::size_t max_tests_on_a_path = 64;
 constexpr std::size_t max_steps_on_a_path = 20'000;
 
-[[noreturn]] void refuse() {
-  fail(ErrorKind::type, "this cannot be recorded");
-}
-
-/// Whether an operation gives on elements what it gives on plain numbers. Bools count as integers only there,
-/// and integers can fail or grow.
-bool is_as_on_numbers(Op op, DType dtype) {
-  constexpr std::array on_any{Op::cast, Op::where, Op::minimum, Op::maximum, Op::bitwise_and, Op::bitwise_or};
-  constexpr std::array on_integers{Op::add, Op::subtract, Op::multiply, Op::negative, Op::abs, Op::sign};
-  return is_floating(dtype) || info(op).rule == TypeRule::comparison || std::ranges::count(on_any, op) != 0 ||
-         (dtype == DType::int64 && std::ranges::count(on_integers, op) != 0);
+/// Infinite for any operation on integers that is not known to be safe.
+double magnitude_of(const Operation& operation, const std::vector<double>& magnitudes) {
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  if (operation.dtype != DType::int64) {
+    return operation.dtype == DType::bool_ ? 1 : unbounded;
+  }
+  if (operation.kind == Operation::Kind::constant) {
+    return std::abs(static_cast<double>(std::bit_cast<std::int64_t>(operation.bits)));
+  }
+  const double x = magnitudes[operation.operands[operation.op == Op::where ? 1 : 0]];
+  const double y = magnitudes[operation.operands.back()];
+  constexpr std::array choices{Op::cast,  Op::negative, Op::abs,    Op::sign,
+                               Op::where, Op::minimum,  Op::maximum};
+  if (std::ranges::count(choices, operation.op) != 0) {
+    return std::max(x, y);
+  }
+  if (operation.op == Op::add || operation.op == Op::subtract) {
+    return x + y;
+  }
+  return operation.op == Op::multiply ? x * y : unbounded;
 }
 
 /// Follows one run, and adds it to the recording. Past its path, every test holds.
 class PathTracer final : public ITracer {
  public:
-  PathTracer(Recording& recording, Path path, std::deque<Path>& unexplored)
-      : recording_(recording), path_(std::move(path)), unexplored_(unexplored) {}
+  PathTracer(Recording& recording, Environment& environment, Path path, std::deque<Path>& unexplored)
+      : recording_(recording),
+        placeholders_(recording, environment),
+        path_(std::move(path)),
+        unexplored_(unexplored) {}
 
-  void declare_parameters(Context& context, Isolate& isolate, const std::vector<Name>& names) {
-    level_ = context.environment().new_level();
+  void declare_parameters(Isolate& isolate, const std::vector<Name>& names) {
     for (std::size_t index = 0; index < names.size(); ++index) {
-      isolate.declare(names[index], placeholder(context, recording_.add({.bits = index})));
+      isolate.declare(names[index], placeholders_.plain(recording_.add({.bits = index})));
     }
   }
 
   bool decide(Context& context, const NodePtr& condition) override {
-    const Id test = id_of(context, make_cast(condition, DType::bool_));
+    const Id test = placeholders_.id_of(context, make_cast(condition, DType::bool_));
     if (const auto known = outcomes_.find(test); known != outcomes_.end()) {
       return known->second;
     }
     const std::size_t depth = outcomes_.size();
     if (depth == max_tests_on_a_path) {
-      refuse();
+      refuse_to_record();
     }
     if (depth == path_.size()) {
       const std::size_t first = recording_.branches.size();
@@ -72,97 +82,53 @@ class PathTracer final : public ITracer {
 
   Value call(Context& context, const HostFunction& function, std::span<const Value> arguments) override {
     if (arguments.size() > Recording::max_host_arguments) {
-      refuse();
+      refuse_to_record();
     }
     Operation operation{.kind = Operation::Kind::host_call, .function = &function};
+    bool is_plain = true;
     for (const Value& argument : arguments) {
-      operation.operands.push_back(real_id_of(context, argument));
+      if (placeholders_.is_transformed(argument)) {
+        refuse_to_record();  // Its derivative would be lost.
+      }
+      is_plain = is_plain && placeholders_.is_plain(argument);
+      operation.operands.push_back(placeholders_.real_id_of(context, argument));
     }
-    return placeholder(context, recording_.add(operation));
+    const Id id = recording_.add(operation);
+    return is_plain ? placeholders_.plain(id) : placeholders_.tensor(id);
+  }
+
+  std::optional<Value> binary(Context& context, Operator op, const Value& left, const Value& right) override {
+    return PlainRules(context, placeholders_).binary(op, left, right);
+  }
+
+  std::optional<Value> combine(Context& context, const SyntaxNode& node,
+                               std::span<const Value> operands) override {
+    return PlainRules(context, placeholders_).combine(node, operands);
+  }
+
+  std::optional<Value> call_native(Context& context, const Value& callee, std::span<const Value> positional,
+                                   std::span<const Keyword> keywords) override {
+    return PlainRules(context, placeholders_).call(callee, positional, keywords);
   }
 
   void finish(Context& context, const Value& result) {
-    const Id value = real_id_of(context, result);
+    const Id value = placeholders_.real_id_of(context, result);
     recording_.branches[place_] = {Branch::Kind::result, value};
   }
 
  private:
-  NodePtr placeholder(Context& context, Id id) {
-    NodePtr node = make_placeholder(level_, {DType::float64, {}}, context.environment().default_device());
-    ids_.emplace(node, id);
-    return node;
-  }
-
-  Id real_id_of(Context& context, const Value& value) {
-    const auto* tensor = value.get_if<NodePtr>();
-    if (tensor != nullptr ? (*tensor)->rank() != 0 || is_complex((*tensor)->dtype()) : !value.is_number()) {
-      refuse();
-    }
-    return id_of(context, to_tensor(context, value, DType::float64));
-  }
-
-  Id id_of(Context& context, const NodePtr& given) {
-    const NodePtr root = below(context, given, level_ + 1);
-    std::vector<NodePtr> stack{root};
-    while (!stack.empty()) {
-      const NodePtr node = stack.back();
-      const std::size_t before = stack.size();
-      if (node->lacks_value() && !ids_.contains(node)) {
-        std::ranges::copy_if(node->operands(), std::back_inserter(stack),
-                             [&](const NodePtr& operand) { return !ids_.contains(operand); });
-      }
-      if (stack.size() == before) {
-        stack.pop_back();
-        if (!ids_.contains(node)) {
-          ids_.emplace(node, number(context, node));
-        }
-      }
-    }
-    return ids_.at(root);
-  }
-
-  /// Of a node whose operands have theirs.
-  Id number(Context& context, const NodePtr& node) {
-    const DType dtype = node->dtype();
-    if (node->size() != 1 || is_complex(dtype) || is_half(dtype)) {
-      refuse();
-    }
-    Operation operation{.kind = Operation::Kind::constant, .dtype = dtype};
-    if (!node->lacks_value()) {
-      std::memcpy(&operation.bits, to_host(context, node).data(), info(dtype).size);
-      return recording_.add(operation);
-    }
-    if (is_one_of<View, Reshape, Detach>(node->primitive())) {
-      return ids_.at(node->operands().front());
-    }
-    const auto* map = std::get_if<Map>(&node->primitive());
-    if (map == nullptr || !is_as_on_numbers(map->op, node->operands().back()->dtype())) {
-      refuse();
-    }
-    operation.kind = Operation::Kind::map;
-    operation.op = map->op;
-    for (const NodePtr& operand : node->operands()) {
-      operation.operands.push_back(ids_.at(operand));
-    }
-    return recording_.add(operation);
-  }
-
   Recording& recording_;
+  Placeholders placeholders_;
   Path path_;
   std::deque<Path>& unexplored_;
-  Level level_ = plain_level;
   std::size_t place_ = 0;  // Among the branches.
   std::map<Id, bool> outcomes_;
-  std::map<NodePtr, Id> ids_;
 };
 
 Awaitable<> trace(const Course& course, const Compiled& compiled, PathTracer& tracer) {
   Isolate isolate(course, {.trunk = compiled.program()->trunk, .snapshot = compiled.variables()});
   isolate.environment().overrides().tracer = &tracer;
-  const Work declare = [&](Context& context) {
-    tracer.declare_parameters(context, isolate, compiled.names());
-  };
-  co_await isolate.step(declare);
+  tracer.declare_parameters(isolate, compiled.names());
   Awaitable<Value> running = isolate.run(compiled.program()->resolved.program,
                                          {.speculates = true, .max_steps = max_steps_on_a_path});
   const Value result = co_await std::move(running);
@@ -172,13 +138,20 @@ Awaitable<> trace(const Course& course, const Compiled& compiled, PathTracer& tr
 
 }  // namespace
 
+void refuse_to_record() {
+  fail(ErrorKind::type, "this cannot be recorded");
+}
+
 Id Recording::add(const Operation& operation) {
   if (const auto known = ids.find(operation); known != ids.end()) {
     return known->second;
   }
-  if (operations.size() == max_operations) {
-    refuse();
+  const double magnitude = magnitude_of(operation, magnitudes);
+  if (operations.size() == max_operations ||
+      (operation.dtype == DType::int64 && !(magnitude < integer_bound))) {
+    refuse_to_record();
   }
+  magnitudes.push_back(magnitude);
   operations.push_back(operation);
   return ids[operation] = static_cast<Id>(operations.size() - 1);
 }
@@ -188,7 +161,7 @@ Recording record(const Compiled& compiled, const Limits& limits) {
   run_blocking(compiled.scheduler(), limits, [&](const Course& course) -> Awaitable<> {
     std::deque<Path> unexplored(1);
     for (std::size_t paths = 0; paths < max_paths && !unexplored.empty(); ++paths) {
-      PathTracer tracer(recording, std::move(unexplored.front()), unexplored);
+      PathTracer tracer(recording, *compiled.program()->trunk, std::move(unexplored.front()), unexplored);
       unexplored.pop_front();
       try {
         co_await trace(course, compiled, tracer);

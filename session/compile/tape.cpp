@@ -1,5 +1,7 @@
 #include "session/compile/tape.hpp"
 
+#include <cmath>
+
 namespace ricci::core {
 namespace {
 
@@ -11,13 +13,39 @@ union Slot {
   std::uint64_t bits;
 };
 
+/// The `^` of plain numbers. A square that is not near a tie is what std::pow would round to, and far
+/// quicker.
+double plain_power(double base, double exponent) {
+  constexpr double beyond_error_of_pow = 1.1;
+  constexpr double least_with_exact_residue = 0x1p-900;
+  const double square = base * base;
+  if (exponent == 2 && square > least_with_exact_residue &&
+      square + beyond_error_of_pow * std::fma(base, base, -square) == square) {
+    return square;
+  }
+  return std::pow(base, exponent);
+}
+
+/// The power of an element, for which the evaluator has exact forms whenever it knows the exponent.
+double element_power(double base, double exponent, cpu::MapLoop general) {
+  if (exponent == 2 || exponent == 1) {
+    return exponent == 2 ? base * base : base;
+  }
+  if (exponent == 0.5 || exponent == -1) {
+    return exponent == 0.5 ? std::sqrt(base) : 1 / base;
+  }
+  double result = 0;
+  general(&base, &exponent, nullptr, &result, 1);
+  return result;
+}
+
 }  // namespace
 
 Tape::Tape(const Recording& recording) : registers_(recording.operations.size()) {
   const auto& operations = recording.operations;
   std::vector<bool> is_computed(operations.size());
   Register next = 0;
-  for (const Kind kind : {Kind::parameter, Kind::constant, Kind::map, Kind::host_call}) {
+  for (const Kind kind : {Kind::parameter, Kind::constant, Kind::map, Kind::plain_power, Kind::host_call}) {
     for (std::size_t id = 0; id < operations.size(); ++id) {
       if (operations[id].kind != kind) {
         continue;
@@ -80,6 +108,10 @@ void Tape::emit_operation(const Recording& recording, Recording::Id id) {
     return;
   }
   std::ranges::copy(operands, instruction.operands.begin());
+  if (operation.kind == Kind::plain_power) {
+    instruction.code = Code::plain_power;
+    return;
+  }
   const DType dtype = recording.operations[operation.operands.back()].dtype;
   const cpu::DTypeLoops& loops = cpu::loops_for(dtype);
   instruction.loop = operation.op == Op::cast ? loops.cast(operation.dtype) : loops.map(operation.op);
@@ -89,11 +121,12 @@ void Tape::emit_operation(const Recording& recording, Recording::Id id) {
   static_assert(in_place.size() == static_cast<std::size_t>(Code::loop));
   const auto code = std::ranges::find(in_place, operation.op) - in_place.begin();
   instruction.code = dtype == DType::float64 ? static_cast<Code>(code) : Code::loop;
+  instruction.code = operation.op == Op::power ? Code::power : instruction.code;
 }
 
 std::optional<double> Tape::run(const double* arguments) const {
-  std::array<Slot, Recording::max_operations>
-      slots;  // NOLINT(*-member-init): each is written before it is read.
+  // NOLINTNEXTLINE(*-member-init): each is written before it is read.
+  std::array<Slot, Recording::max_operations> slots;
   for (std::size_t index = 0; index < parameter_count_; ++index) {
     slots[index].real = arguments[index];
   }
@@ -115,6 +148,8 @@ std::optional<double> Tape::run(const double* arguments) const {
       case Code::less: result.truth = x.real < y.real; break;
       case Code::greater: result.truth = x.real > y.real; break;
       case Code::loop: instruction.loop(&x, &y, &slots[instruction.operands[2]], &result, 1); break;
+      case Code::power: result.real = element_power(x.real, y.real, instruction.loop); break;
+      case Code::plain_power: result.real = plain_power(x.real, y.real); break;
       case Code::skip_unless: next = x.truth ? next : &instructions_[instruction.index]; break;
       case Code::give: return x.real;
       case Code::give_up: return std::nullopt;
@@ -124,7 +159,11 @@ std::optional<double> Tape::run(const double* arguments) const {
         std::array<double, Recording::max_host_arguments> reals{};
         std::ranges::transform(call.arguments, reals.begin(),
                                [&](Register from) { return slots[from].real; });
-        result.real = call.function->on_reals({reals.data(), call.arguments.size()});
+        try {
+          result.real = call.function->on_reals({reals.data(), call.arguments.size()});
+        } catch (const Error&) {
+          return std::nullopt;  // The evaluator knows the place of the call.
+        }
       }
     }
   }

@@ -5,7 +5,7 @@
 
 namespace ricci::core {
 
-/// A Recording as instructions over registers on the stack. It gives the bits that tensors would.
+/// A Recording as instructions over registers on the stack. It gives the bits that the evaluator would.
 class Tape {
  public:
   explicit Tape(const Recording& recording);
@@ -13,7 +13,7 @@ class Tape {
   /// Whether every branch has a result.
   [[nodiscard]] bool is_whole() const { return is_whole_; }
 
-  /// Nothing if the arguments lead to a branch that is not known.
+  /// Nothing if the arguments lead to a branch that is not known, or if a function of the host's fails.
   [[nodiscard]] std::optional<double> run(const double* arguments) const;
 
  private:
@@ -28,6 +28,8 @@ class Tape {
     less,
     greater,
     loop,
+    power,
+    plain_power,
     host_call,
     skip_unless,
     give,
