@@ -25,6 +25,18 @@ bool changes_session(const Resolved& program) {
          std::ranges::any_of(program.free, [](const SyntaxNode* use) { return use->name.text() == "seed"; });
 }
 
+/// Brackets around a node may have let it span lines, which would otherwise be statements.
+std::string text_alone(const ricci::NodeExpr& node) {
+  using enum ricci::NodeExpr::Kind;
+  constexpr std::array expressions{call,       index,       attribute,   unary,    binary,
+                                   comparison, conjunction, disjunction, function, if_};
+  const bool spans_lines = node.text().find('\n') != std::string_view::npos;
+  const bool is_named_function = node.kind() == function && !node.name().empty();
+  return spans_lines && std::ranges::count(expressions, node.kind()) != 0 && !is_named_function
+             ? fmt::format("({})", node.text())
+             : std::string(node.text());
+}
+
 }  // namespace
 
 /// Notes a thread that is inside a blocking call. From a callback, another such call could wait for itself.
@@ -103,7 +115,7 @@ ParsedPtr Engine::parse(const Code& code, const std::stop_token& stop) const {
     if (parsed->trunk == trunk_ && &Boundary::syntax(*node) == &program.root()) {
       return parsed;
     }
-    return parse(Script{program.source()->name, std::string(node->text()), program.folder()}, stop);
+    return parse(Script{program.source()->name, text_alone(*node), program.folder()}, stop);
   }
   const auto& script = std::get<Script>(Boundary::variant(code));
   Resolved resolved = trunk_->compile(script.name, script.text, script.folder, stop);
