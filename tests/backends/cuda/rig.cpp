@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <mutex>
 
 #include "algebra/error.hpp"
 #include "tests/backends/cuda/stand_in/stand_in.hpp"
@@ -49,57 +50,68 @@ class WatchedDriver final : public cuda::IDriver {
       : driver_(std::move(driver)), activity_(activity) {}
 
   [[nodiscard]] int multiprocessors() const override { return driver_->multiprocessors(); }
-  void free(std::byte* block) noexcept override { driver_->free(block); }
-  std::byte* allocate_pinned(std::size_t bytes) override { return driver_->allocate_pinned(bytes); }
-  void free_pinned(std::byte* block) noexcept override { driver_->free_pinned(block); }
-  void place(Marker marker) override { driver_->place(marker); }
+  void free(std::byte* block) noexcept override { locked()->free(block); }
+  std::byte* allocate_pinned(std::size_t bytes) override { return locked()->allocate_pinned(bytes); }
+  void free_pinned(std::byte* block) noexcept override { locked()->free_pinned(block); }
+  void place(Marker marker) override { locked()->place(marker); }
 
   void upload(std::byte* device, const std::byte* pinned, std::size_t bytes) override {
-    driver_->upload(device, pinned, bytes);
+    locked()->upload(device, pinned, bytes);
   }
 
   void download(std::byte* pinned, const std::byte* device, std::size_t bytes) override {
-    driver_->download(pinned, device, bytes);
+    locked()->download(pinned, device, bytes);
   }
 
   std::byte* allocate(std::size_t bytes) override {
+    const Locked driver = locked();
     ++activity_.allocations;
-    return driver_->allocate(bytes);
+    return driver->allocate(bytes);
   }
 
   Function load(const std::string& source) override {
     ++activity_.loads;
-    return driver_->load(source);
+    return locked()->load(source);
   }
 
   void unload(Function function) override {
     ++activity_.unloads;
-    driver_->unload(function);
+    locked()->unload(function);
   }
 
   void launch(Function function, std::uint32_t blocks, std::span<const std::int64_t> arguments) override {
-    driver_->launch(function, blocks, arguments);
+    locked()->launch(function, blocks, arguments);
     launched();
   }
 
   void gemm(const cuda::Gemm& product) override {
-    driver_->gemm(product);
+    locked()->gemm(product);
     launched();
   }
 
-  std::size_t workspace_bytes(const RoutineCall& call) override { return driver_->workspace_bytes(call); }
+  std::size_t workspace_bytes(const RoutineCall& call) override { return locked()->workspace_bytes(call); }
 
   void factorise(const RoutineCall& call, std::span<std::byte> workspace) override {
-    driver_->factorise(call, workspace);
+    locked()->factorise(call, workspace);
     launched();
   }
 
   bool reached(Marker marker) override {
     ++activity_.polls;
-    return driver_->reached(marker);
+    return locked()->reached(marker);
   }
 
  private:
+  /// A real driver takes and frees memory on any thread, but the stand-in has one caller at a time.
+  struct Locked {
+    IDriver* operator->() const { return driver; }
+
+    std::unique_lock<std::mutex> lock;
+    IDriver* driver;
+  };
+
+  Locked locked() { return {std::unique_lock(mutex_), driver_.get()}; }
+
   void launched() {
     ++activity_.launches;
     activity_.after_launch();
@@ -107,6 +119,7 @@ class WatchedDriver final : public cuda::IDriver {
 
   std::shared_ptr<IDriver> driver_;
   Activity& activity_;
+  std::mutex mutex_;
 };
 
 cuda::AlgebraOptions completed(cuda::AlgebraOptions options, ArrayAlgebra& host) {
