@@ -176,7 +176,7 @@ void force_into(Context& context, const NodePtr& root, const Array& target) {
       executor.run(step);
     }
   }
-  if (root->value().storage != target.storage) {
+  if (root->value().data() != target.data() || root->value().layout.strides != target.layout.strides) {
     expect_pass(context, static_cast<double>(root->size()));
     context.environment().algebra(root->device()).copy_into(root->value(), target, context.stop());
   }

@@ -75,7 +75,7 @@ Tensor Formula::run(const Vars& inputs, const Limits& limits) const {
   return core::make_tensor(compiled_->run(compiled_->in_order(inputs), limits));
 }
 
-void Formula::run_into(Tensor& output, const Vars& inputs, const Limits& limits) const {
+void Formula::run_into(const Tensor& output, const Vars& inputs, const Limits& limits) const {
   compiled_->run(compiled_->in_order(inputs), limits, core::data_of(output).get());
 }
 

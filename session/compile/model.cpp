@@ -12,6 +12,11 @@ namespace ricci::core {
 Model::Model(Engine& engine, const Code& function, std::vector<std::string> output_names,
              const Limits& limits)
     : trunk_(engine.trunk()), output_names_(std::move(output_names)) {
+  for (const std::string& name : output_names_) {
+    if (std::ranges::count(output_names_, name) > 1) {
+      fail(ErrorKind::name, "two outputs are named '{:.80}'", name);
+    }
+  }
   engine.with_snapshot(limits, [&](const Course& course, Snapshot snapshot) -> Awaitable<> {
     const ParsedPtr parsed = engine.parse(function, course.stop);
     Isolate isolate(course, {.trunk = trunk_, .snapshot = snapshot});

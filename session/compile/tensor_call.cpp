@@ -35,28 +35,42 @@ class Run {
       return nullptr;
     }
     const Device device = node->device();
-    const Array elements = force(context, node);
-    const bool has_history =
-        node->level() == record_.level && carries_derivative(*node) && is_floating(node->dtype());
-    record_.result = has_history ? node : nullptr;
+    std::shared_ptr<GradientNode> history = history_of(node);
+    const Array elements = call_.only_history ? Array() : force(context, node);
     node = nullptr;
-    if (!has_history) {
-      record_ = {};
-      return adopt_elements(context, elements, device);
+    TensorData result =
+        call_.only_history ? TensorData(elements, device) : *adopt_elements(context, elements, device);
+    if (history) {
+      isolate_.loans().leave_open();
     }
-    TensorData result = *adopt_elements(context, elements, device);
-    result.gradient = std::make_shared<GradientNode>(std::move(record_));
-    isolate_.loans().leave_open();
+    result.gradient = std::move(history);
     return share(std::move(result));
   }
 
  private:
+  /// Null unless the result requires a gradient.
+  std::shared_ptr<GradientNode> history_of(const NodePtr& result) {
+    GradientNode::Record record = std::exchange(record_, {});
+    if (record.variables.empty() || !is_inexact(result->dtype())) {
+      return nullptr;
+    }
+    if (result->level() != record.level || !carries_derivative(*result)) {
+      // A constant, such as the sum of no elements, from which nothing flows back.
+      return std::make_shared<GradientNode>(
+          GradientNode::Record{.result = make_zeros(result->type(), result->device())});
+    }
+    record.result = result;
+    if (call_.only_history) {
+      record.readings.clear();
+    }
+    return std::make_shared<GradientNode>(std::move(record));
+  }
+
   NodePtr follow(Context& context, const TensorData& tensor, const NodePtr& node) {
     if (call_.output != nullptr) {
       fail(ErrorKind::value,
            "a result that requires a gradient cannot be written into a tensor: compute a new one, or detach "
-           "the "
-           "operand");
+           "the operand");
     }
     if (record_.variables.empty()) {
       record_.level = context.environment().new_level();

@@ -20,6 +20,10 @@ struct TensorCall {
   ParsedPtr program;
   std::vector<Argument> inputs;
   const TensorData* output = nullptr;
+
+  /// For a program that only rearranges elements: the result has a history, which no write makes stale, and
+  /// no elements.
+  bool only_history = false;
 };
 
 }  // namespace ricci::core

@@ -67,7 +67,7 @@ Outputs outputs_of(const Model::Results& results) {
 
 /// Elements that most functions accept: positive floats, which as square matrices are positive definite, and
 /// integers that all equal `whole`.
-Vars made_up(const TensorSpecs& specs, int whole, const core::BudgetPtr& budget) {
+Vars made_up(const TensorSpecs& specs, int whole, const core::BudgetPtr& budget, const Limits& limits) {
   constexpr std::string_view floats =
       "seed(0); square = len(a) > 1 and a[-1] == a[-2]\n"
       "astype(if square { 0.5 + eye(a[-1]) + zeros(a) } else { 0.5 + rand(a, dtype=float64) / 2 }, b)";
@@ -77,8 +77,9 @@ Vars made_up(const TensorSpecs& specs, int whole, const core::BudgetPtr& budget)
     trial.resize(trial.bytes() +
                  core::element_count(core::shape_of(spec.shape)) * core::info(spec.dtype).size);
     const std::string_view formula = core::is_inexact(spec.dtype) ? floats : "astype(full(a, c), b)";
-    samples.set(name, core::Boundary::input(core::Workbench::compute(
-                          formula, {core::input_of(spec.shape), core::input_of(spec.dtype), whole})));
+    const std::array<core::Workbench::Argument, 3> arguments{
+        {{"a", core::input_of(spec.shape)}, {"b", core::input_of(spec.dtype)}, {"c", whole}}};
+    samples.set(name, core::Boundary::input(core::Workbench::run(formula, arguments, limits)));
   }
   return samples;
 }
@@ -143,7 +144,7 @@ void Worker::set_default(std::string_view input, Input value) {
 TensorSpecs Worker::prepare(const TensorSpecs& inputs, const Limits& limits) {
   // Zero is an index into anything, and one is a divisor.
   for (int whole = 0;; ++whole) {
-    const Vars samples = made_up(inputs, whole, state_->model.trunk()->budget());
+    const Vars samples = made_up(inputs, whole, state_->model.trunk()->budget(), limits);
     try {
       return prepare_on(samples, limits);
     } catch (const Error& error) {
@@ -179,11 +180,11 @@ Outputs Worker::execute(const Vars& inputs, const Limits& limits) const {
   return outputs_of(state_->run(state_->call_with(inputs), limits));
 }
 
-Outputs Worker::execute(const Tensor& input, const Limits& limits) const {
+const std::string& Worker::default_input() const {
   if (input_names().empty()) {
     core::fail(Error::Kind::type, "the function has no named input");
   }
-  return execute(Vars{{input_names().front(), input}}, limits);
+  return input_names().front();
 }
 
 void Worker::start(const Vars& inputs, const Limits& limits, Completion<Outputs> done) const {

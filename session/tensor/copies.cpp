@@ -93,9 +93,7 @@ Tensor Tensor::pin_memory() const {
   const Device first_gpu = devices.size() > 1 ? devices[1] : Device{};
   TensorData pinned = pinned_like(*source, source->device == Device{} ? first_gpu : source->device);
   copy_elements(*source, pinned, Copying::blocking);
-  if (source->gradient) {
-    pinned.gradient = Workbench::compute("to(a, b)", {*this, "cpu"})->gradient;
-  }
+  pinned.gradient = Workbench::history("to(a, b)", source, "cpu");
   return core::make_tensor(core::share(std::move(pinned)));
 }
 

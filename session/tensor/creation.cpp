@@ -137,7 +137,10 @@ Tensor Tensor::random_normal(const Extents& shape, const TensorOptions& options,
 
 Tensor Tensor::random_integers(Number low, Number high, const Extents& shape, const TensorOptions& options,
                                std::optional<std::uint64_t> seed) {
-  return drawn("randint(low, high, shape, dtype)", shape, DType::int64, options, seed, low, high);
+  const bool is_cast = options.dtype && core::is_inexact(*options.dtype);
+  return drawn(
+      is_cast ? "astype(randint(low, high, shape, int64), dtype)" : "randint(low, high, shape, dtype)", shape,
+      DType::int64, options, seed, low, high);
 }
 
 Tensor Tensor::load(const std::filesystem::path& path) {

@@ -85,6 +85,9 @@ void GradientNode::propagate(Context& context, const NodePtr& cotangent) {
 }
 
 std::vector<NodePtr> GradientNode::pull_back(Context& context, const NodePtr& cotangent) const {
+  if (record_.sources.empty()) {
+    return {};
+  }
   for (const auto& [writes, seen] : record_.readings) {
     if (*writes != seen) {
       fail(ErrorKind::value, "backward: a tensor has been written to since the result was computed from it");
@@ -96,8 +99,8 @@ std::vector<NodePtr> GradientNode::pull_back(Context& context, const NodePtr& co
   for (const NodePtr& variable : record_.variables) {
     variables.push_back(copier.copy(variable).as<NodePtr>());
   }
-  static_cast<void>(
-      context.environment().new_level(record_.level));  // Rules may need levels above the record's.
+  // Rules may need levels above the record's.
+  static_cast<void>(context.environment().new_level(record_.level));
   std::vector<NodePtr> terms =
       reverse_mode(context, {record_.level, variables, {&result, 1}}, {&cotangent, 1});
   for (NodePtr& term : terms) {
@@ -129,6 +132,9 @@ core::TensorDataPtr differentiable(const Tensor& tensor) {
   if (!data->gradient) {
     core::fail(Error::Kind::value, "backward: the tensor depends on none that requires a gradient");
   }
+  if (core::is_complex(data->array.dtype)) {
+    core::fail(Error::Kind::type, "backward: the tensor is complex; take its real, imag or abs");
+  }
   return data;
 }
 
@@ -140,7 +146,7 @@ Tensor& Tensor::set_requires_grad(bool requires_grad) {
     core::fail(Error::Kind::type, "only a floating tensor can require a gradient, not one of {}",
                core::info(data.array.dtype).name);
   }
-  if (requires_grad != (data.gradient != nullptr)) {
+  if (data.gradient ? !requires_grad || !data.gradient->is_leaf() : requires_grad) {
     data.gradient = requires_grad ? std::make_shared<core::GradientNode>() : nullptr;
     handle_->replace(core::share(std::move(data)));
   }

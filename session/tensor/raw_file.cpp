@@ -107,7 +107,7 @@ Tensor RawFile::read(DType dtype, const Extents& shape) {
   return core::make_tensor(core::share({std::move(elements), {}}));
 }
 
-void RawFile::read(Tensor& target) {
+void RawFile::read(const Tensor& target) {
   const core::TensorDataPtr data = core::data_of(target);
   const core::Array elements = state().peek(data->array.dtype, data->array.shape());
   data->note_write();

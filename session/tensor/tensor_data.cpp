@@ -70,20 +70,27 @@ void write_into(Context& context, const NodePtr& node, const TensorData& target,
     return;
   }
   ArrayAlgebra& algebra = context.environment().algebra(target.device);
-  const bool crosses_streams =
-      target.device != Device{} && context.environment().trunk() != Workbench::trunk();
-  if (crosses_streams) {
-    Workbench::trunk()->algebra(target.device).synchronize(context.stop());
+  const auto write = [&] {
+    if (!may_alias) {
+      force_into(context, node, target.array);
+    } else if (const Array& value = force(context, node); may_overlap(value, target.array)) {
+      algebra.copy_into(algebra.copy(value, context.stop()), target.array, context.stop());
+    } else {
+      algebra.copy_into(value, target.array, context.stop());
+    }
+  };
+  if (target.device == Device{} || context.environment().trunk() == Workbench::trunk()) {
+    return write();
   }
-  if (!may_alias) {
-    force_into(context, node, target.array);
-  } else if (const Array& value = force(context, node); may_overlap(value, target.array)) {
-    algebra.copy_into(algebra.copy(value, context.stop()), target.array, context.stop());
-  } else {
-    algebra.copy_into(value, target.array, context.stop());
-  }
-  if (crosses_streams) {
+  // Tensors have a stream of their own, which may use the target's block again as soon as this returns or
+  // throws.
+  Workbench::trunk()->algebra(target.device).synchronize(context.stop());
+  try {
+    write();
     algebra.synchronize(context.stop());
+  } catch (const Error&) {
+    algebra.synchronize({});
+    throw;
   }
 }
 

@@ -46,7 +46,6 @@ std::int64_t position_among(std::int64_t index, std::int64_t count, std::string_
 namespace ricci {
 namespace {
 
-using core::Boundary;
 using core::input_of;
 using core::Layout;
 using core::TensorDataPtr;
@@ -56,8 +55,7 @@ Tensor view_of(const TensorDataPtr& source, Layout layout, std::string_view form
                const Extents& argument) {
   core::TensorData view = source->viewed(std::move(layout));
   if (source->gradient) {
-    view.gradient =
-        core::Workbench::compute(formula, {Boundary::input(source), input_of(argument)})->gradient;
+    view.gradient = core::Workbench::history(formula, source, input_of(argument));
   }
   return core::make_tensor(core::share(std::move(view)));
 }
@@ -101,9 +99,10 @@ Tensor Tensor::slice(std::int64_t axis, std::optional<std::int64_t> start, std::
   const core::Range range = core::Slice{start, stop, step}.over(layout.shape[axis]);
   layout.offset += range.size == 0 ? 0 : range.start * layout.strides[axis];
   layout.shape[axis] = range.size;
-  layout.strides[axis] *= range.step;
+  const std::int64_t stride = range.size > 1 ? range.step : 1;  // A step past the end may be of any size.
+  layout.strides[axis] *= stride;
   return view_of(data, std::move(layout), "swapaxes(swapaxes(a, 0, b[0])[b[1]::b[2]][:b[3]], 0, b[0])",
-                 {axis, range.start, range.step, range.size});
+                 {axis, range.start, stride, range.size});
 }
 
 Tensor Tensor::operator[](std::int64_t index) const {

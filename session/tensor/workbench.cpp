@@ -88,6 +88,18 @@ TensorDataPtr Workbench::compute(std::string_view formula, std::span<const Argum
   }
 }
 
+std::shared_ptr<GradientNode> Workbench::history(std::string_view formula, const TensorDataPtr& a,
+                                                 const Input& b) {
+  if (!a->gradient) {
+    return nullptr;
+  }
+  NameTable& names = trunk()->names();
+  const TensorCall call{.program = shared().programs.find_or_parse(formula, {}),
+                        .inputs = {{names.intern("a"), Boundary::input(a)}, {names.intern("b"), b}},
+                        .only_history = true};
+  return call.run(*engine().scheduler(), {}, {})->gradient;
+}
+
 Input input_of(const Extents& extents) {
   Workbench bench;
   return published(bench.context(), make_tuple(bench.context().budget(), {extents.begin(), extents.end()}));

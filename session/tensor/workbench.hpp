@@ -33,6 +33,11 @@ class Workbench {
   static TensorDataPtr compute(std::string_view formula, std::span<const Argument> arguments,
                                const TensorData* output = nullptr);
 
+  /// The place in a gradient's record of what such a formula makes, if it only rearranges or moves the
+  /// elements of `a`. Null if `a` requires no gradient. No element is computed.
+  static std::shared_ptr<GradientNode> history(std::string_view formula, const TensorDataPtr& a,
+                                               const Input& b);
+
  private:
   Environment environment_;
   Context context_;

@@ -38,7 +38,10 @@ class RICCI_API Formula {
 
   /// Writes the result into `output`, which has its shape, and a dtype of its kind or a wider one. It may be
   /// an input too. A stop can leave it half written. No input may require a gradient.
-  void run_into(Tensor& output, const Vars& inputs, const Limits& limits = {}) const;
+  ///
+  /// One fused kernel of element-wise work or a reduction, into an output that is no input, takes no tensor
+  /// memory.
+  void run_into(const Tensor& output, const Vars& inputs, const Limits& limits = {}) const;
 
  private:
   friend struct core::Boundary;
@@ -81,7 +84,8 @@ template <class Signature>
 class ScalarFormula;
 
 /// A program over numbers, from `Session::compile`. It sees each argument as a float, and gives a real number
-/// or a bool. Any number of threads may call it at once, and it may outlive its Session.
+/// or a bool, with the bits that `eval` would. Any number of threads may call it at once, and it may outlive
+/// its Session.
 template <class Result, class... Parameters>
 class ScalarFormula<Result(Parameters...)> : public detail::RealFormula {
   static_assert(std::floating_point<Result> || std::same_as<Result, bool>);

@@ -9,7 +9,7 @@
 namespace ricci {
 
 /// A file of tensors' bytes, little-endian and in C order, with nothing between them. Use it from one thread
-/// at a time. Every failure is an Error of kind `file` that names it.
+/// at a time. Its failures are Errors of kind `file`, which name it unless it is closed.
 class RICCI_API RawFile {
  public:
   enum class Mode : std::uint8_t {
@@ -29,7 +29,7 @@ class RICCI_API RawFile {
   [[nodiscard]] Tensor read(DType dtype, const Extents& shape);
 
   /// Likewise, into the elements of a tensor, which a failure leaves as they were.
-  void read(Tensor& target);
+  void read(const Tensor& target);
 
   void write(const Tensor& tensor);
 

@@ -77,11 +77,19 @@ class RICCI_API Tensor {
  public:
   /// Not valid.
   Tensor() = default;
+  Tensor(const Tensor&) = default;
+  Tensor(Tensor&&) noexcept = default;
+  ~Tensor() = default;
+
+  /// Changes what the handle stands for, so `x[0] = y` does not compile: write `x[0].copy_from(y)`.
+  Tensor& operator=(const Tensor&) & = default;
+  Tensor& operator=(Tensor&&) & noexcept = default;
 
   // Creation.
 
-  /// Borrows `data`, dense and in C order, which must outlive the handle and any Session variable set to it.
-  /// No program writes to it. The host may change it between evaluations; only the variable itself follows.
+  /// Borrows `data`, dense and in C order, which must outlive the handle, its views, any Session variable set
+  /// to it, and any result that requires a gradient and was computed from it. No program writes to it. The
+  /// host may change it between evaluations; only the variable itself follows.
   static Tensor from_blob(void* data, DType dtype, const Extents& shape);
 
   /// Owns `data`: calls `deleter` on it once nothing uses it, or if this throws.
@@ -114,6 +122,7 @@ class RICCI_API Tensor {
   static Tensor full(const Extents& shape, Number value, const TensorOptions& options = {});
 
   /// The language's `rand`, `randn` and `randint`. With a seed, each gives what that does after `seed`.
+  /// Only `random_integers`, which leaves `high` out, takes every dtype; the others take no integer or bool.
   static Tensor random(const Extents& shape, const TensorOptions& options = {},
                        std::optional<std::uint64_t> seed = {});
   static Tensor random_normal(const Extents& shape, const TensorOptions& options = {},
@@ -194,7 +203,8 @@ class RICCI_API Tensor {
     }
   }
 
-  // Writing, which every view sees.
+  // Writing, which every view sees. It has no part in any gradient: a leaf may be written to, as a step of
+  // training does, but no other tensor that requires one.
 
   void set(const Extents& index, Number value);
   void fill(Number value);
@@ -246,11 +256,12 @@ class RICCI_API Tensor {
   /// Makes this a leaf whose gradient `backward` works out. Throws Error unless the dtype is floating.
   Tensor& set_requires_grad(bool requires_grad = true);
 
-  /// Whether it is such a leaf, or was computed from one.
+  /// Whether it is such a leaf, or is floating or complex and was computed from one.
   [[nodiscard]] bool requires_grad() const;
 
   /// Adds the derivative of this tensor's one element to the `grad` of each leaf that it was computed from.
-  /// Throws Error, and adds nothing, if a tensor on the way has been written to since it was used.
+  /// Throws Error, and adds nothing, if a tensor on the way has been written to since it was used. A write
+  /// through a Buffer or to a blob goes unnoticed.
   void backward() const;
 
   /// Likewise for `sum(*this * cotangent)`, of any shape.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -28,7 +29,7 @@ struct TensorSpec {
 /// By the name of an input or output.
 using TensorSpecs = std::map<std::string, TensorSpec>;
 
-/// What a Worker gave, by name. The tensors are the caller's own.
+/// What a Worker gave, by name. The tensors are the caller's own, and require no gradient.
 class RICCI_API Outputs {
  public:
   using Entry = std::pair<std::string, Tensor>;
@@ -104,8 +105,12 @@ class RICCI_API Worker {
 
   Outputs execute(const Vars& inputs = {}, const Limits& limits = {}) const;
 
-  /// With the default input, which is the first.
-  Outputs execute(const Tensor& input, const Limits& limits = {}) const;
+  /// With the default input, which is the first. A template only so that `execute({}, limits)` means the
+  /// above.
+  template <std::same_as<Tensor> Exactly>
+  Outputs execute(const Exactly& input, const Limits& limits = {}) const {
+    return execute(Vars{{default_input(), input}}, limits);
+  }
 
   /// Executes on the Session's threads, as `Session::start` does. <ricci/async.hpp> has it for Asio.
   void start(const Vars& inputs, const Limits& limits, Completion<Outputs> done) const;
@@ -120,6 +125,9 @@ class RICCI_API Worker {
 
  private:
   class State;
+
+  [[nodiscard]] const std::string& default_input() const;
+
   std::unique_ptr<State> state_;
 };
 
