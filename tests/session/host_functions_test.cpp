@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(derivatives_work_under_vmap_jacobian_and_minimize) {
 BOOST_AUTO_TEST_CASE(a_function_of_tensors_gives_its_jacobian) {
   const Tensor matrix = Tensor::from_list({{1., 2., 3.}, {4., 5., 6.}});
   const Function apply = [=](const Tensor& x) { return matrix.matmul(x); };
-  session.define("apply", apply.with_derivatives({[=](const Value&) { return matrix; }}));
+  session.define("apply", apply.with_derivatives({[=](const Value&) { return matrix.clone(); }}));
   session.define("wrong", apply.with_derivatives({[=](const Value&) { return matrix.transpose(); }}));
   check_close("jacobian(apply)([1.0, 0.0, 0.0])", "[[1, 2, 3], [4, 5, 6]]");
   check_close("grad(x -> sum(apply(x)^2))([1.0, 0.0, 0.0])", "[34, 44, 54]");

@@ -25,7 +25,7 @@ class Field : public T {
       Field(Given&& given)  // NOLINT(*-forwarding-reference-overload)
       : T(std::forward<Given>(given)) {}
 
-  Field& operator=(const Field& other) {
+  Field& operator=(const Field& other) {  // NOLINT(*-self-assignment): T handles it.
     T::operator=(static_cast<const T&>(other));
     return *this;
   }

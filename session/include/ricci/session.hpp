@@ -142,6 +142,7 @@ class RICCI_API Session {
 
   /// Likewise for numbers: `compile<double(double, double)>("a * sin(b)", {"a", "b"})`.
   template <class Signature>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved from.
   [[nodiscard]] ScalarFormula<Signature> compile(const Code& code, std::vector<std::string> names,
                                                  const Limits& limits = {}) {
     return ScalarFormula<Signature>(

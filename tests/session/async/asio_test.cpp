@@ -117,7 +117,8 @@ BOOST_AUTO_TEST_CASE(a_deferred_evaluation_begins_when_it_is_launched) {
   session.set("x", 1);
   auto operation = async_eval(session, "x += 1; x", asio::deferred);
   BOOST_TEST(shown("x") == "1");
-  BOOST_TEST(std::move(operation)(asio::use_future).get().as<int>() == 2);
+  const Value result = std::move(operation)(asio::use_future).get();
+  BOOST_TEST(result.as<int>() == 2);
 }
 
 BOOST_AUTO_TEST_CASE(a_handler_runs_on_its_executor_and_keeps_that_running) {
