@@ -199,6 +199,7 @@ Value run_symbols(Context& context, const Arguments& arguments) {
     return leaf;
   });
   std::vector<Value> strings;
+  strings.reserve(names.size());
   for (const std::string& name : names) {
     strings.push_back(make_string(context.budget(), name));
   }

@@ -80,7 +80,9 @@ std::vector<NodePtr> batch_mode(Context& context, const Dependence& of, const Sh
       return given.at(node.get());
     }
     for (std::size_t index = 0; index < images.size(); ++index) {
-      images[index] = images[index] ? std::move(images[index]) : node->operands()[index];
+      if (!images[index]) {
+        images[index] = node->operands()[index];
+      }
     }
     return core::batch({context, *node, batch, std::move(images)});
   };

@@ -191,7 +191,7 @@ Value Machine::extent_named(const SyntaxNode& name) {
       return *held;
     }
   }
-  const Value extent =
+  Value extent =
       make_length(Extent::named(std::string(name.name.text())), context_.environment().default_device());
   assign_name(name.name, extent);
   return extent;

@@ -150,7 +150,7 @@ class Substitution {
         const auto found = extents_.find(name);
         return found != extents_.end() ? found->second : Extent::named(name);
       }
-      const Extent value(to_extent(context_, given->second.value, fmt::format("the extent {}", name)));
+      Extent value(to_extent(context_, given->second.value, fmt::format("the extent {}", name)));
       if (value.number().value_or(0) < 0) {
         fail(ErrorKind::shape, "{}: the extent {} cannot be negative", caller_, name);
       }

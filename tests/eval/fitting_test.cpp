@@ -126,10 +126,12 @@ BOOST_AUTO_TEST_CASE(transforms_pass_through_fits) {
         f(y) = { r = fit(y); r.x.a * r.x.k + sum(r.fun^2) + sum(r.jac) }
         y, v = 3 * exp(-t) + sin(9 * t) / 5, cos(t) / 1e5
         isclose(grad(f)(y) @ v, (f(y + v) - f(y - v)) / 2, rtol=1e-6, atol=0))",
-      "f(a) = minimize(x -> sum((x * [1e9, 1e-9] - a)^2), [0, 0]).x\n"
-      "allclose(jacobian(f)(1) * [1e9, 1e-9], 1)",
-      "f(a) = least_squares(p -> 1e200 * (decay(p) - a * exp(-0.7 * t)), [1, 1]).x\n"
-      "allclose(jacobian(f)(1), [1, 0])",
+      R"(
+        f(a) = minimize(x -> sum((x * [1e9, 1e-9] - a)^2), [0, 0]).x
+        allclose(jacobian(f)(1) * [1e9, 1e-9], 1))",
+      R"(
+        f(a) = least_squares(p -> 1e200 * (decay(p) - a * exp(-0.7 * t)), [1, 1]).x
+        allclose(jacobian(f)(1), [1, 0]))",
       "f(a) = find_root(x -> x^2 - a, 1).x; allclose(vmap(grad(f))([1.0, 4.0]), [0.5, 0.25])",
       "f(a) = find_root(x -> x^2 - a, 1).x; value_and_grad(f)(2)[0] == f(2)",
       "isclose(minimize(a -> (find_root(x -> x^3 - a, 1).x - 2)^2, 1).x, 8)",

@@ -48,7 +48,7 @@ NodePtr as_inner_product(const NodePtr& terms) {
 
 /// A Contract of one operand, which repeats no label.
 NodePtr as_sum(const Contract& how, const NodePtr& terms) {
-  if (const NodePtr inner = how.result.empty() ? as_inner_product(terms) : nullptr) {
+  if (NodePtr inner = how.result.empty() ? as_inner_product(terms) : nullptr) {
     return inner;
   }
   AxisSet summed;

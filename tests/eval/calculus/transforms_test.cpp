@@ -128,8 +128,8 @@ BOOST_AUTO_TEST_CASE(control_flow_follows_the_data) {
 
 BOOST_AUTO_TEST_CASE(a_branch_not_taken_adds_nothing) {
   check_true({
-      "f(x) = where(x > 0, x * log(x), 0); grad(f)(0.0) == 0 and grad(grad(f))(0.0) == 0 and "
-      "hessian(f)(-1.0) == 0",
+      "f(x) = where(x > 0, x * log(x), 0); grad(f)(0.0) == 0 and grad(grad(f))(0.0) == 0",
+      "f(x) = where(x > 0, x * log(x), 0); hessian(f)(-1.0) == 0",
       "f(x) = { r = sqrt(x); where(x > 0, r, 0) + where(x <= 0, 1, r^3) }; grad(f)(0.0) == 0",
       "fn f(x) { n = norm(x, axis=1, keepdims=True); sum(where(n > 0, x / n, 0)) }\n"
       "allclose(grad(f)([[0.0, 0.0], [1.0, 0.0]]), [[0, 0], [0, 1]])",
