@@ -24,7 +24,7 @@ struct SyntaxNode;
 struct RICCI_API Script {
   std::string name;
   std::string text;
-  std::filesystem::path folder;  ///< Where its imports are looked for; empty for the working directory.
+  std::filesystem::path folder{};  ///< Where its imports are looked for; empty for the working directory.
 
   /// Whether the caller throws the last value away. A last line that starts with a sign is then an error, as
   /// any other such line is, since it was meant to continue the one before.

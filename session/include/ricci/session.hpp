@@ -33,13 +33,13 @@ struct SessionOptions {
   unsigned threads = 0;
 
   /// Bytes that the session's values may hold; by default, the machine's memory.
-  std::optional<std::size_t> max_memory;
+  std::optional<std::size_t> max_memory{};
 
   /// Whether programs may use `import` and the functions that load and save files.
   bool allow_files = false;
 
   /// Receives what programs print, from one thread at a time; by default it goes to standard output.
-  std::function<void(std::string_view)> print;
+  std::function<void(std::string_view)> print{};
 
   /// Where new tensors are made: `cpu`, `cuda` or `cuda:N`.
   std::string device = "cpu";
