@@ -6,7 +6,11 @@ void Error::set_position(Position position) {
   position_ = std::make_shared<const Position>(std::move(position));
 }
 
-std::string Error::report() const {
+void Error::set_diagnosis(Diagnosis diagnosis) {
+  diagnosis_ = std::make_shared<const Diagnosis>(std::move(diagnosis));
+}
+
+std::string Error::report(const Display& /*display*/) const {
   if (!position_) {
     return fmt::format("error: {}", what());
   }

@@ -29,7 +29,7 @@ Environment::Environment(std::shared_ptr<Environment> trunk, std::shared_ptr<IHo
     : trunk_(std::move(trunk)),
       host_(host ? std::move(host) : trunk_->host_),
       budget_(trunk_->budget_),
-      default_device_(trunk_->default_device_),
+      default_device_(trunk_->default_device()),
       shared_(trunk_->shared_),
       collector_(std::make_unique<CycleCollector>(budget_)) {}
 

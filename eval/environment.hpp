@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -11,6 +12,7 @@
 #include "algebra/array.hpp"
 #include "algebra/device.hpp"
 #include "expr/resolve.hpp"
+#include "ricci/display.hpp"
 
 namespace ricci::core {
 
@@ -21,6 +23,7 @@ class IFiles;
 class ITracer;
 class Library;
 class PlanCache;
+struct Gauges;
 
 /// All that evaluation needs from the layers that it may not include. Thread-safe.
 class IHost {
@@ -42,6 +45,9 @@ class IHost {
   [[nodiscard]] virtual std::string_view prelude() const = 0;
 
   virtual void print(std::string_view text) = 0;
+
+  /// Where what is printed goes, as it is now.
+  virtual Display display() = 0;
 
   /// Fails with a file error where programs may not use files.
   virtual std::string read_source(const std::filesystem::path& path) = 0;
@@ -70,6 +76,7 @@ struct Overrides {
 
   bool forbids_files = false;
   ITracer* tracer = nullptr;
+  Gauges* gauges = nullptr;
 };
 
 /// What an evaluation needs apart from its variables. One thread at a time may use it, but any number may
@@ -93,6 +100,9 @@ class Environment {
 
   /// Where new tensors are made.
   [[nodiscard]] Device default_device() const { return default_device_; }
+
+  /// For this one, and for the branches that are made from now on.
+  void set_default_device(Device device) { default_device_ = device; }
 
   [[nodiscard]] NameTable& names();
   [[nodiscard]] Library& library() const;
@@ -132,7 +142,7 @@ class Environment {
   std::shared_ptr<Environment> trunk_;
   std::shared_ptr<IHost> host_;
   BudgetPtr budget_;
-  Device default_device_;
+  std::atomic<Device> default_device_;
   std::shared_ptr<Shared> shared_;
   Overrides overrides_;
   std::set<std::filesystem::path> imported_;

@@ -4,6 +4,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include "algebra/gauge.hpp"
 #include "eval/access.hpp"
 #include "eval/call.hpp"
 #include "eval/cycle_collector.hpp"
@@ -373,10 +374,14 @@ EvaluateVisitor::Task EvaluateVisitor::visit_while(const SyntaxNode& node) {
 EvaluateVisitor::Task EvaluateVisitor::visit_for(const SyntaxNode& node) {
   RICCI_PUSH(node.child(1))
   std::optional<Iterator> iterator;
+  std::optional<Gauge::Use> turns;
   const auto start = [&] {
     machine_.at(node.child(1).span);
     machine_.require_iterable(stack_.back());
     iterator.emplace(stack_.back());
+    Gauges* gauges = machine_.frame().in_prelude ? nullptr : context_.environment().overrides().gauges;
+    turns.emplace(gauges != nullptr ? &gauges->loop : nullptr,
+                  gauges != nullptr ? length_of(stack_.back()) : 0);
   };
   RICCI_STEP(start)
   stack_.back() = {};
@@ -406,6 +411,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_for(const SyntaxNode& node) {
     close_scope();
     if (goes_on) {
       RICCI_STEP(settle)
+      turns->advance(1);
       if (yield_is_due()) {
         co_await yield();
       }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "eval/containers.hpp"
+#include "eval/environment.hpp"
 
 namespace ricci::core {
 namespace {
@@ -113,6 +114,10 @@ void append_to_string(Context& context, String& string, std::string_view more) {
   reserve_charged(string.text, string.charge, more.size());
   string.text += more;
   measure_from(string, old_size);
+}
+
+void StringBuilder::fit_display() {
+  columns_ = context().environment().host().display().columns;
 }
 
 void StringBuilder::expect(std::size_t bytes) {

@@ -5,6 +5,7 @@
 
 #include "eval/pace.hpp"
 #include "eval/value.hpp"
+#include "ricci/display.hpp"
 
 namespace ricci::core {
 
@@ -27,6 +28,12 @@ class StringBuilder {
   [[nodiscard]] Context& context() const { return pace_.context(); }
   [[nodiscard]] std::string_view text() const { return text_; }
 
+  /// The width within which tensors are laid out.
+  [[nodiscard]] std::size_t columns() const { return columns_; }
+
+  /// For text that is to be shown. Any other is the same on every terminal.
+  void fit_display();
+
   /// Makes room for `bytes` more.
   void expect(std::size_t bytes);
 
@@ -41,6 +48,7 @@ class StringBuilder {
   Pace pace_;
   std::string text_;
   Charge charge_;
+  std::size_t columns_ = Display().columns;
 };
 
 }  // namespace ricci::core

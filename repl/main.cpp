@@ -6,9 +6,10 @@
 #include <future>
 
 #include "repl/options.hpp"
-#include "repl/prompt.hpp"
+#include "repl/prompt/prompt.hpp"
 #include "repl/runner.hpp"
 #include "repl/streams.hpp"
+#include "repl/terminal.hpp"
 
 namespace ricci::repl {
 namespace {
@@ -35,6 +36,7 @@ namespace {
   if (options.output || options.check) {
     throw UsageError("-o and --check need a FILE or -e SOURCE");
   }
+  use_utf8();
   Runner runner(options, {});
   const Status status = runner.attempt([&](const std::stop_token& stop) { runner.bind_names(stop); });
   if (status == Status::done) {
@@ -51,7 +53,7 @@ Status run(int argc, const char* const* argv) {
       write_output(*options.reply);
       return Status::done;
     }
-    if (options.source || options.script || !input_is_terminal()) {
+    if (options.source || options.script || !is_terminal(Stream::input)) {
       run_batch(options);
     }
     run_interactive(options);

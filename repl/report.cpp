@@ -1,6 +1,7 @@
 #include "repl/report.hpp"
 
 #include "repl/streams.hpp"
+#include "repl/terminal.hpp"
 #include "ricci/session.hpp"
 
 namespace ricci::repl {
@@ -70,7 +71,7 @@ void report(const Error& error, bool as_json) {
       write_message(failure.report() + '\n');
     }
   }
-  write_message(error.report() + '\n');
+  write_message(error.report(display_of(Stream::errors)) + '\n');
 }
 
 }  // namespace ricci::repl

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "repl/streams.hpp"
+#include "repl/terminal.hpp"
 
 namespace ricci::repl {
 namespace {
@@ -27,17 +28,33 @@ Script script_of(const Binding& definition) {
 }  // namespace
 
 Runner::Runner(const Options& options, Watcher::StuckHandler on_stuck)
-    : options_(options),
-      watcher_(std::move(on_stuck)),
-      session_({.threads = options.threads,
-                .max_memory = options.max_memory,
-                .allow_files = !options.sandbox,
-                .print = write_output,
-                .device = options.device,
-                .allow_tf32 = options.tf32}) {}
+    : options_(options), watcher_(std::move(on_stuck)), session_(make_session()) {}
+
+Session Runner::make_session() {
+  return Session(
+      {.threads = options_.threads,
+       .max_memory = options_.max_memory,
+       .allow_files = !options_.sandbox,
+       .print = [this](std::string_view text) { print(text); },
+       .device = options_.device,
+       .allow_tf32 = options_.tf32,
+       .display =
+           [shown = is_terminal(Stream::output)] { return shown ? display_of(Stream::output) : Display(); }});
+}
+
+Value Runner::evaluate(const Code& code, const std::stop_token& stop) {
+  const StatusLine::Watch watch(status_line_);
+  return session_.eval(code, {.stop = stop, .progress = status_line_.progress()});
+}
+
+void Runner::reset(const std::stop_token& stop) {
+  session_ = make_session();
+  bind_names(stop);
+}
 
 Status Runner::attempt(const std::function<void(const std::stop_token&)>& work) {
   const auto fail = [&](const Error& error) {
+    status_line_.end_open_line();
     report(error, options_.json);
     return status_of(error);
   };
@@ -61,7 +78,7 @@ void Runner::bind_names(const std::stop_token& stop) {
     }
   }
   for (const Binding& definition : options_.definitions) {
-    session_.set(definition.name, session_.eval(script_of(definition), stop));
+    session_.set(definition.name, evaluate(script_of(definition), stop));
   }
 }
 
@@ -77,7 +94,7 @@ void Runner::run_program(const std::stop_token& stop) {
     return;
   }
   bind_names(stop);
-  const Value value = session_.eval(std::move(script), stop);
+  const Value value = evaluate(std::move(script), stop);
   if (options_.output) {
     session_.save(*options_.output, value, stop);
   } else if (options_.json) {

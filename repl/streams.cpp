@@ -41,20 +41,6 @@ bool write_all(int descriptor, std::string_view text) {
   return true;
 }
 
-/// Appends what one read gives. Returns false at the end of input.
-bool read_more(std::string& text) {
-  std::array<char, 16384> buffer{};
-  while (true) {
-    if (const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size()); count >= 0) {
-      text.append(buffer.data(), static_cast<std::size_t>(count));
-      return count > 0;
-    }
-    if (!can_retry(STDIN_FILENO, POLLIN)) {
-      fail_with_errno("read standard input");
-    }
-  }
-}
-
 }  // namespace
 
 void write_output(std::string_view text) {
@@ -67,35 +53,33 @@ void write_message(std::string_view text) noexcept {
   write_all(STDERR_FILENO, text);
 }
 
-bool input_is_terminal() {
-  return isatty(STDIN_FILENO) != 0;
+bool read_more_input(std::string& text) {
+  std::array<char, 16384> buffer{};
+  while (true) {
+    if (const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size()); count >= 0) {
+      text.append(buffer.data(), static_cast<std::size_t>(count));
+      return count > 0;
+    }
+    if (!can_retry(STDIN_FILENO, POLLIN)) {
+      fail_with_errno("read standard input");
+    }
+  }
+}
+
+bool input_is_ready() {
+  return wait_until_ready(STDIN_FILENO, POLLIN, 0);
 }
 
 std::string read_input() {
   constexpr std::size_t max_mebibytes = 64;
   std::string text;
-  while (read_more(text)) {
+  while (read_more_input(text)) {
     if (text.size() > max_mebibytes << 20) {
       throw Error(Error::Kind::limit,
                   fmt::format("standard input is larger than the limit of {} MiB of source", max_mebibytes));
     }
   }
   return text;
-}
-
-std::optional<std::string> read_line(const std::stop_token& stop) {
-  constexpr int patience_ms = 50;
-  std::string line;
-  while (!line.ends_with('\n')) {
-    const bool ready = wait_until_ready(STDIN_FILENO, POLLIN, patience_ms);
-    if (stop.stop_requested()) {
-      throw Cancelled();
-    }
-    if (ready && !read_more(line)) {
-      return line.empty() ? std::nullopt : std::optional(line + '\n');
-    }
-  }
-  return line;
 }
 
 }  // namespace ricci::repl

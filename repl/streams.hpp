@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -15,13 +13,13 @@ void write_output(std::string_view text);
 /// Writes to standard error. A failure is ignored, as there is nowhere to report it.
 void write_message(std::string_view text) noexcept;
 
-[[nodiscard]] bool input_is_terminal();
+/// Appends what one read of standard input gives. False at the end of input.
+bool read_more_input(std::string& text);
+
+/// Whether that would not wait.
+bool input_is_ready();
 
 /// All of standard input. Throws Error past the limit on source size.
 std::string read_input();
-
-/// The next line from the terminal, with its newline; nothing at the end of input. Throws Cancelled on a
-/// stop.
-std::optional<std::string> read_line(const std::stop_token& stop);
 
 }  // namespace ricci::repl

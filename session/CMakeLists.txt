@@ -21,6 +21,9 @@ endforeach()
 set_source_files_properties(io/zip.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBZIP="${soname_of_Zip}")
 set_source_files_properties(io/png.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_LIBPNG="${soname_of_Png}")
 
+# g++ 12 takes Asio's recycling of coroutine frames, once it is inlined, for a mismatched delete.
+target_compile_options(ricci_session PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
+
 # Little of it runs, so optimising it would only slow the build.
 set_source_files_properties(io/boost_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

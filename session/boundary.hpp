@@ -64,6 +64,8 @@ struct Boundary {
     return detail::RealFormula(std::move(compiled));
   }
 
+  static const std::shared_ptr<Gauges>& gauges(const Progress& progress) { return progress.gauges_; }
+
   static Engine& engine(const Session& session) { return *session.engine_; }
 };
 

@@ -66,18 +66,20 @@ struct Engine::Request {
   Request(VariableStore& store, Code given_code, const EvalOptions& given_options)
       : code(std::move(given_code)),
         options(given_options),
+        gauges(options.progress != nullptr ? Boundary::gauges(*options.progress) : nullptr),
         ticket(is_isolated() ? store.queue_for_snapshot() : store.queue_for_turn()) {}
 
   [[nodiscard]] bool is_isolated() const { return options.variables.get() != nullptr; }
 
   Code code;
   EvalOptions options;
+  std::shared_ptr<Gauges> gauges;
   VariableStore::Ticket ticket;
 };
 
 Engine::Engine(SessionOptions options)
     : options_{options.threads, options.max_memory, options.allow_files, {},
-               options.device,  options.allow_tf32},
+               options.device,  options.allow_tf32, options.display},
       allocator_(Allocator::for_host(std::make_shared<MemoryBudget>(options.max_memory))),
       files_(allocator_, options.threads),
       trunk_(make_environment(std::move(options), allocator_)),
@@ -106,6 +108,17 @@ void Engine::bind(std::string_view name, Input input) {
     frozen->require_usable_in(*trunk_);
   }
   store_.bind(variable_named(name), std::move(input));
+}
+
+void Engine::set_device(Device device) {
+  static_cast<void>(trunk_->algebra(device));
+  const Presence presence(*this);
+  const VariableStore::Ticket ticket = store_.queue_for_turn();
+  run_blocking(*scheduler_, {}, [&](const Course& course) -> Awaitable<> {
+    const VariableStore::Turn turn = co_await ticket.turn(course.stop);
+    trunk_->set_default_device(device);
+    turn.variables().globals->environment.set_default_device(device);
+  });
 }
 
 ParsedPtr Engine::parse(const Code& code, const std::stop_token& stop) const {
@@ -162,6 +175,7 @@ void Engine::with_snapshot(const Limits& limits,
 Awaitable<> Engine::serve(const Course& course, const Request& request, ricci::Value& result) {
   Isolate::Setup setup{.trunk = trunk_, .variables = request.options.variables.get()};
   setup.overrides.print = request.options.print.get();
+  setup.overrides.gauges = request.gauges.get();
   std::optional<VariableStore::Turn> turn;
   if (request.is_isolated()) {
     setup.snapshot = co_await request.ticket.snapshot(course.stop);
@@ -181,8 +195,7 @@ Awaitable<> Engine::serve(const Course& course, const Request& request, ricci::V
 
   // A blocking call stays in place even if it assigns nothing, where it copies nothing and defers the most.
   if (turn && (!course.workers || changes_session(resolved))) {
-    Awaitable<ricci::Value> running =
-        run_in_place(course, store_, *turn, resolved.program, request.options.print.get());
+    Awaitable<ricci::Value> running = run_in_place(course, store_, *turn, resolved.program, setup.overrides);
     result = co_await std::move(running);
     co_return;
   }

@@ -26,6 +26,8 @@ class Engine {
 
   void bind(std::string_view name, Input input);
 
+  void set_device(Device device);
+
   [[nodiscard]] ParsedPtr parse(const Code& code, const std::stop_token& stop) const;
 
   ricci::Value evaluate(const Code& code, const EvalOptions& options);

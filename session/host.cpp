@@ -86,6 +86,8 @@ class Host final : public IHost {
     }
   }
 
+  Display display() override { return options_.display ? options_.display() : Display(); }
+
   std::string read_source(const std::filesystem::path& path) override {
     require_files(fmt::format("'{:.200}'", path.string()));
     return read_text(path, max_source_bytes);

@@ -1,12 +1,14 @@
 #include "ricci/session.hpp"
 
 #include "eval/containers.hpp"
+#include "eval/library.hpp"
 #include "session/compile/compiled.hpp"
 #include "session/compile/compiled_scalar.hpp"
 #include "session/engine.hpp"
 #include "session/host_functions.hpp"
 #include "session/io/files.hpp"
 #include "session/scopes/frozen.hpp"
+#include "session/scopes/inventory.hpp"
 
 namespace ricci {
 namespace {
@@ -140,6 +142,31 @@ void Session::save(const std::filesystem::path& path, const Value& value, const 
   core::inspect(value, stop, [&](core::Context& context, const core::Value& copy) {
     engine_->files().save(context, path, copy);
   });
+}
+
+std::vector<VariableInfo> Session::variables(std::string_view dict, const std::stop_token& stop) {
+  std::vector<VariableInfo> found;
+  engine_->with_snapshot({stop}, [&](const core::Course&, core::Snapshot snapshot) -> core::Awaitable<> {
+    Errand errand(*engine_, stop);
+    found = core::inventory(errand.context(), snapshot, dict);
+    co_return;
+  });
+  return found;
+}
+
+std::vector<std::string> Session::builtin_names() const {
+  std::vector<std::string_view> names;
+  engine_->trunk()->library().list(names);
+  std::ranges::sort(names);
+  return {names.begin(), std::unique(names.begin(), names.end())};
+}
+
+std::string Session::device() const {
+  return engine_->trunk()->default_device().name();
+}
+
+void Session::set_device(std::string_view device) {
+  engine_->set_device(core::Device::parse(device));
 }
 
 MemoryUsage Session::memory() const {

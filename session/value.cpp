@@ -10,6 +10,7 @@
 #include "eval/plan/force.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
+#include "eval/text/writing.hpp"
 #include "session/scopes/frozen.hpp"
 #include "session/scopes/loans.hpp"
 #include "session/tensor/handle.hpp"
@@ -32,6 +33,16 @@ auto inspected(const Value& value, const std::stop_token& stop, const Use& use) 
   std::invoke_result_t<const Use&, Context&, const core::Value&> result;
   core::inspect(value, stop, [&](Context& context, const core::Value& copy) { result = use(context, copy); });
   return result;
+}
+
+std::string shown(const Value& value, const std::stop_token& stop,
+                  void (*write)(core::StringBuilder&, const core::Value&)) {
+  return inspected(value, stop, [write](Context& context, const core::Value& copy) {
+    core::StringBuilder text(context);
+    text.fit_display();
+    write(text, copy);
+    return text.take();
+  });
 }
 
 [[noreturn]] void refuse(const Value& value, std::string_view wanted) {
@@ -224,11 +235,11 @@ std::vector<std::string> Value::keys() const {
 }
 
 std::string Value::str(const std::stop_token& stop) const {
-  return inspected(*this, stop, core::to_str);
+  return shown(*this, stop, core::write_str);
 }
 
 std::string Value::repr(const std::stop_token& stop) const {
-  return inspected(*this, stop, core::to_repr);
+  return shown(*this, stop, core::write_repr);
 }
 
 std::string Value::json(const std::stop_token& stop) const {

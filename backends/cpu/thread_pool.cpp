@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "algebra/error.hpp"
+#include "algebra/gauge.hpp"
 #include "algebra/loop_nest.hpp"
 
 namespace ricci::core::cpu {
@@ -53,7 +54,26 @@ ThreadPool::ThreadPool(unsigned threads) : threads_(threads) {}
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::share(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
-                       const std::function<void(std::int64_t, std::int64_t)>& job) {
+                       const RangeJob& job) {
+  constexpr double watchable_cost = 1e8;
+  constexpr std::int64_t marks = 512;
+  const bool is_long = static_cast<double>(count) * static_cast<double>(item_cost) > watchable_cost;
+  const Gauge::Use gauge(is_long ? Gauge::offered() : nullptr, count);
+  if (!gauge.is_shown()) {
+    return distribute(count, item_cost, stop, job);
+  }
+  const std::int64_t piece = divide_up(count, marks);
+  distribute(count, item_cost, stop, [&](std::int64_t begin, std::int64_t end) {
+    for (; begin < end && !stop.stop_requested(); begin += piece) {
+      const std::int64_t items = std::min(piece, end - begin);
+      job(begin, begin + items);
+      gauge.advance(items);
+    }
+  });
+}
+
+void ThreadPool::distribute(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
+                            const RangeJob& job) {
   const std::int64_t grain = divide_up(task_cost, item_cost);
   const auto in_parallel = [&] {
     using Range = tbb::blocked_range<std::int64_t>;

@@ -28,8 +28,12 @@ class ThreadPool {
  private:
   struct Arena;
 
-  void share(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
-             const std::function<void(std::int64_t, std::int64_t)>& job);
+  using RangeJob = std::function<void(std::int64_t, std::int64_t)>;
+
+  /// Keeps the gauge that this thread offers, if the work is long.
+  void share(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop, const RangeJob& job);
+  void distribute(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
+                  const RangeJob& job);
 
   unsigned threads_;
   std::atomic_flag taken_;

@@ -34,6 +34,7 @@ void write_joined(StringBuilder& out, std::span<const Value> items, std::string_
 
 Value run_print(Context& context, const Arguments& arguments) {
   StringBuilder out(context);
+  out.fit_display();
   write_joined(out, arguments.more_positional(), text_or(arguments[0], "sep", " "));
   out.append(text_or(arguments[1], "end", "\n"));
   context.expect_effect();

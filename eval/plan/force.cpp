@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algebra/array_algebra.hpp"
+#include "algebra/gauge.hpp"
 #include "eval/calculus/levels.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/pending_graph.hpp"
@@ -44,6 +45,8 @@ class Executor {
     try {
       if (!node.finished()) {
         context_.poll();
+        Gauges* gauges = context_.environment().overrides().gauges;
+        const Gauge::Offer offer(gauges != nullptr ? &gauges->kernel : nullptr);
         node.finish(step.body ? run_kernel(step) : run_primitive(step));
       }
     } catch (Error& error) {

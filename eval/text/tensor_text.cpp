@@ -12,7 +12,6 @@
 namespace ricci::core {
 namespace {
 
-constexpr std::size_t line_width = 100;
 constexpr std::int64_t max_unshortened = 1'000;
 constexpr std::int64_t max_shown = 1'500;
 constexpr std::int64_t edge_items = 3;
@@ -140,7 +139,8 @@ std::vector<std::string> complex_cells(std::span<const Scalar> elements) {
 /// Lays out cells in nested brackets, right-aligned to one width.
 class Grid {
  public:
-  Grid(StringBuilder& out, std::span<const std::string> cells) : out_(&out), cells_(cells) {
+  Grid(StringBuilder& out, std::span<const std::string> cells, std::size_t columns)
+      : out_(&out), cells_(cells), columns_(columns) {
     for (const std::string& cell : cells) {
       width_ = std::max(width_, count_code_points(cell));
     }
@@ -177,7 +177,7 @@ class Grid {
   /// Writes what comes before an entry of `width` on an axis of `rank`, and gives the column after it.
   std::size_t separate(std::size_t rank, std::size_t indent, std::size_t used, std::size_t width) {
     // A line keeps room for as many closing brackets as it is indented.
-    if (rank == 1 && used + 2 + width + indent <= line_width) {
+    if (rank == 1 && used + 2 + width + indent <= columns_) {
       out_->append(", ");
       return used + 2;
     }
@@ -194,12 +194,13 @@ class Grid {
 
   StringBuilder* out_;
   std::span<const std::string> cells_;
+  std::size_t columns_;
   std::size_t width_ = 0;
 };
 
 using CellWriter = std::function<std::vector<std::string>(std::span<const Scalar>)>;
 
-std::string grid_text(Context& context, const NodePtr& tensor, std::size_t margin,
+std::string grid_text(Context& context, const NodePtr& tensor, TextFrame frame,
                       const CellWriter& write_cells) {
   if (tensor->size() == 0) {
     return "[]";
@@ -209,7 +210,7 @@ std::string grid_text(Context& context, const NodePtr& tensor, std::size_t margi
   fetch(context, tensor, windows, elements);
   const std::vector<std::string> cells = write_cells(elements);
   StringBuilder out(context);
-  Grid(out, cells).write(windows, margin);
+  Grid(out, cells, frame.columns).write(windows, frame.margin);
   return out.take();
 }
 
@@ -230,13 +231,14 @@ Scalar element_at(const Array& array, std::int64_t index) {
   return Scalar::read(array.dtype, array.data() + index * static_cast<std::int64_t>(info(array.dtype).size));
 }
 
-std::string tensor_text(Context& context, const NodePtr& tensor, std::size_t margin) {
+std::string tensor_text(Context& context, const NodePtr& tensor, TextFrame frame) {
+  const std::size_t margin = frame.margin;
   const auto plain = [&](const Value& number) { return number_text(context, number); };
   if (tensor->rank() == 0) {
     return plain(as_printed(element_at(to_host(context, tensor), 0)));
   }
   const CellWriter inexact_cells = is_complex(tensor->dtype()) ? complex_cells : real_cells;
-  std::string text = grid_text(context, tensor, margin,
+  std::string text = grid_text(context, tensor, frame,
                                is_inexact(tensor->dtype()) ? inexact_cells : each_cell(context, plain));
   std::string label = fmt::format("{} {}", info(tensor->dtype()).name, to_string(tensor->shape()));
   if (tensor->device().kind != Device::Kind::cpu) {
@@ -245,13 +247,13 @@ std::string tensor_text(Context& context, const NodePtr& tensor, std::size_t mar
   const std::size_t last_break = text.rfind('\n');
   const std::size_t used =
       last_break == std::string::npos ? margin + text.size() : text.size() - last_break - 1;
-  text += used + 1 + label.size() <= line_width ? " " : '\n' + std::string(margin, ' ');
+  text += used + 1 + label.size() <= frame.columns ? " " : '\n' + std::string(margin, ' ');
   return text + label;
 }
 
 std::string tensor_elements_text(Context& context, const NodePtr& tensor,
                                  const std::function<std::string(const Value&)>& write) {
-  return grid_text(context, tensor, 0, each_cell(context, write));
+  return grid_text(context, tensor, {}, each_cell(context, write));
 }
 
 }  // namespace ricci::core

@@ -9,9 +9,14 @@
 
 namespace ricci::core {
 
+/// Where text may go: it starts in the column after `margin`, as its later lines do.
+struct TextFrame {
+  std::size_t margin = 0;
+  std::size_t columns = Display().columns;
+};
+
 /// A tensor's aligned elements with its dtype and shape; of rank 0, its bare element.
-/// Lines after the first start with `margin` spaces, for text that starts in that column.
-std::string tensor_text(Context& context, const NodePtr& tensor, std::size_t margin);
+std::string tensor_text(Context& context, const NodePtr& tensor, TextFrame frame);
 
 /// Only the brackets and elements of a tensor above rank 0, each element written by `write`.
 std::string tensor_elements_text(Context& context, const NodePtr& tensor,

@@ -60,7 +60,9 @@ class ReprWriter {
 
   void operator()(const NodePtr& tensor) const {
     const std::optional<std::string> formula = text_if_formula(out_->context(), tensor);
-    out_->append(formula ? *formula : tensor_text(out_->context(), tensor, margin_after(out_->text())));
+    out_->append(formula
+                     ? *formula
+                     : tensor_text(out_->context(), tensor, {margin_after(out_->text()), out_->columns()}));
   }
 
   void operator()(const RangePtr& range) const {

@@ -52,15 +52,14 @@ class BoundVariables {
   boost::unordered_flat_map<Name, NodePtr> lent_;
 };
 
-class Redirection {
+class Overriding {
  public:
-  Redirection(Environment& environment, std::function<void(std::string_view)> print)
-      : environment_(environment) {
-    environment.overrides().print = std::move(print);
+  Overriding(Environment& environment, Overrides overrides) : environment_(environment) {
+    environment.overrides() = std::move(overrides);
   }
-  Redirection(const Redirection&) = delete;
-  Redirection& operator=(const Redirection&) = delete;
-  ~Redirection() { environment_.overrides().print = nullptr; }
+  Overriding(const Overriding&) = delete;
+  Overriding& operator=(const Overriding&) = delete;
+  ~Overriding() { environment_.overrides() = {}; }
 
  private:
   Environment& environment_;
@@ -70,7 +69,7 @@ class Redirection {
 
 Awaitable<ricci::Value> run_in_place(const Course& course, VariableStore& store,
                                      const VariableStore::Turn& turn, ProgramPtr program,
-                                     std::function<void(std::string_view)> print) {
+                                     Overrides overrides) {
   std::shared_ptr<Globals>& globals = turn.variables().globals;
   if (!is_sole_holder(globals)) {
     Environment copying(globals->environment.trunk());
@@ -78,7 +77,7 @@ Awaitable<ricci::Value> run_in_place(const Course& course, VariableStore& store,
     co_await course.step(copying, copy);
   }
   Environment& environment = globals->environment;
-  const Redirection redirection(environment, std::move(print));
+  const Overriding overriding(environment, std::move(overrides));
   const VariableStore::StreamLease lease(store, environment, VariableStore::Claim::always);
   BoundVariables bound(turn.own_bindings(), *globals);
   const Work declare = [&](Context& context) { bound.declare(context); };

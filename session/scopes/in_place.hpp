@@ -7,6 +7,6 @@ namespace ricci::core {
 /// Runs a program in the session's own scope, where what it assigns stays, even if it then fails.
 Awaitable<ricci::Value> run_in_place(const Course& course, VariableStore& store,
                                      const VariableStore::Turn& turn, ProgramPtr program,
-                                     std::function<void(std::string_view)> print);
+                                     Overrides overrides);
 
 }  // namespace ricci::core

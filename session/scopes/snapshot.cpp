@@ -11,16 +11,6 @@
 namespace ricci::core {
 namespace {
 
-std::unique_lock<std::timed_mutex> lock_for_copying(Context& context, Globals& globals) {
-  constexpr std::chrono::microseconds patience{500};
-  std::unique_lock lock(globals.copying, std::defer_lock);
-  while (!lock.try_lock_for(patience)) {
-    context.expect_wait();
-    context.poll();
-  }
-  return lock;
-}
-
 const Value* find_global(const std::shared_ptr<Globals>& globals, Name name) {
   const Ambito::Variable* variable = globals ? globals->scope->find_within(name, *globals->scope) : nullptr;
   return variable != nullptr && variable->value ? &*variable->value : nullptr;
@@ -50,6 +40,16 @@ Globals::Globals(std::shared_ptr<Environment> trunk)
 Globals::~Globals() {
   std::vector<Value> values;  // Among them are closures that hold the scope.
   scope->release_into(values);
+}
+
+std::unique_lock<std::timed_mutex> lock_for_copying(Context& context, Globals& globals) {
+  constexpr std::chrono::microseconds patience{500};
+  std::unique_lock lock(globals.copying, std::defer_lock);
+  while (!lock.try_lock_for(patience)) {
+    context.expect_wait();
+    context.poll();
+  }
+  return lock;
 }
 
 bool Snapshot::has(Name name) const {

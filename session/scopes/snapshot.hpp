@@ -22,6 +22,9 @@ struct Globals {
   std::timed_mutex copying;  ///< Held while a value is copied out, which may finish its deferred work.
 };
 
+/// Waits, as Context's rule has it, for `copying`.
+std::unique_lock<std::timed_mutex> lock_for_copying(Context& context, Globals& globals);
+
 /// A session's variables at one time, which any number of evaluations may read. Either part may be null.
 struct Snapshot {
   using Bindings = boost::unordered_flat_map<Name, Input>;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -35,15 +37,30 @@ struct Streams {
   std::string errors = "stderr";
 };
 
+/// Environment variables, each as `NAME=VALUE`.
+using Variables = std::vector<std::string>;
+
 /// The `ricci` program, running in a session of its own. A terminal among its streams controls it.
 class Process {
  public:
-  Process(std::vector<std::string> arguments, const std::filesystem::path& folder, const Streams& streams) {
+  Process(std::vector<std::string> arguments, const std::filesystem::path& folder, const Streams& streams,
+          const Variables& variables = {}) {
     arguments.insert(arguments.begin(), RICCI_PROGRAM);
     std::vector<char*> words(arguments.size() + 1);
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       words[index] = arguments[index].data();
     }
+    // The first of a name counts. The user's own history and settings stay out of it.
+    Variables settings = variables;
+    settings.insert(settings.end(),
+                    {"HOME=" + folder.string(), "XDG_STATE_HOME=", "EDITRC=", "TERM=xterm", "NO_COLOR=1"});
+    std::vector<char*> environment;
+    std::ranges::transform(settings, std::back_inserter(environment),
+                           [](std::string& text) { return text.data(); });
+    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+      environment.push_back(*inherited);
+    }
+    environment.push_back(nullptr);
     id_ = fork();
     if (id_ < 0) {
       throw std::runtime_error("cannot start a process");
@@ -53,7 +70,7 @@ class Process {
       if (setsid() >= 0 && chdir(folder.c_str()) == 0 && redirect(STDIN_FILENO, streams.input, O_RDONLY) &&
           redirect(STDOUT_FILENO, streams.output, writing) &&
           redirect(STDERR_FILENO, streams.errors, writing)) {
-        execv(words.front(), words.data());
+        execve(words.front(), words.data(), environment.data());
       }
       _exit(127);
     }
@@ -102,15 +119,28 @@ class Terminal {
     return {device, device, device};
   }
 
-  void type(const std::string& keys) const {
-    if (write(descriptor_, keys.data(), keys.size()) != std::ssize(keys)) {
-      throw std::runtime_error("cannot type " + keys);
-    }
+  void resize(unsigned short columns, unsigned short rows) const {
+    const winsize size{rows, columns};
+    ioctl(descriptor_, TIOCSWINSZ, &size);
+  }
+
+  void type(std::string_view keys) {
+    wait_until(
+        [&] {
+          keys.remove_prefix(std::max<ssize_t>(0, write(descriptor_, keys.data(), keys.size())));
+          read_more();
+          return keys.empty();
+        },
+        "the keys to be taken");
   }
 
   /// What the screen shows, echo included, from the last call up to and with `text`.
   std::string read_through(const std::string& text) {
-    wait_until([&] { return read_more().find(text) != std::string::npos; }, text);
+    try {
+      wait_until([&] { return read_more().find(text) != std::string::npos; }, text);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(error.what() + (" after: " + unread_));
+    }
     std::string shown = unread_.substr(0, unread_.find(text) + text.size());
     unread_.erase(0, shown.size());
     return shown;

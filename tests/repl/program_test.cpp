@@ -1,62 +1,10 @@
-#include <sys/stat.h>
-
 #include <boost/test/unit_test.hpp>
 #include <fstream>
 
-#include "tests/repl/process.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/repl/program.hpp"
 
 namespace ricci::test {
 namespace {
-
-using Words = std::vector<std::string>;
-
-void check_holds(const std::string& text, const std::string& part) {
-  BOOST_TEST(text.find(part) != std::string::npos, '"' << text << "\" lacks \"" << part << '"');
-}
-
-struct Program {
-  [[nodiscard]] int run(const Words& arguments, const Streams& streams = {}) const {
-    return Process(arguments, folder.path(), streams).wait();
-  }
-
-  [[nodiscard]] std::string output() const { return folder.read("stdout"); }
-  [[nodiscard]] std::string errors() const { return folder.read("stderr"); }
-
-  [[nodiscard]] std::string printed(const Words& arguments, const Streams& streams = {}) const {
-    const int status = run(arguments, streams);
-    BOOST_TEST(status == 0, "status " << status << ": " << errors());
-    return output();
-  }
-
-  void refuses(const Words& arguments, int status, const std::string& part,
-               const Streams& streams = {}) const {
-    BOOST_TEST_CONTEXT(part) {
-      BOOST_TEST(run(arguments, streams) == status);
-      check_holds(errors(), part);
-    }
-  }
-
-  void make_pipe(const char* name) const { BOOST_REQUIRE(mkfifo((folder / name).c_str(), S_IRWXU) == 0); }
-
-  TemporaryFolder folder;
-};
-
-struct Prompt : Program {
-  explicit Prompt(const Words& arguments = {}) : process(arguments, folder.path(), terminal.streams()) {
-    terminal.read_through(">>> ");
-  }
-
-  /// What follows the echo of `line`, through the next prompt.
-  std::string enter(const std::string& line, const std::string& prompt = ">>> ") {
-    terminal.type(line + '\n');
-    terminal.read_through(line + '\n');
-    return terminal.read_through(prompt);
-  }
-
-  Terminal terminal;
-  Process process;
-};
 
 constexpr const char* control_c = "\3";
 constexpr const char* control_d = "\4";
@@ -325,40 +273,6 @@ BOOST_AUTO_TEST_CASE(christoffel_finds_the_symbols_and_curvature_of_a_sphere) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
-
-BOOST_FIXTURE_TEST_SUITE(prompt, Prompt)
-
-BOOST_AUTO_TEST_CASE(values_are_shown_and_errors_survived) {
-  BOOST_TEST(enter("x = 20; None") == ">>> ");
-  BOOST_TEST(enter("'a'") == "'a'\n>>> ");
-  check_holds(enter("unknown_thing"), "<input>:1:1: error: ");
-  BOOST_TEST(enter("(x +", "... ") == "... ");
-  BOOST_TEST(enter("1)") == "21\n>>> ");
-  folder.write("cut.ric", "(1 +");
-  check_holds(enter("import 'cut.ric'"), "cut.ric:");
-  terminal.type(control_d);
-  BOOST_TEST(process.wait() == 0);
-}
-
-BOOST_AUTO_TEST_CASE(control_c_stops_the_work_or_clears_the_input) {
-  enter(std::string("x = 7; print('ready'); ") + endless_loop, "ready\n");
-  terminal.type(control_c);
-  check_holds(terminal.read_through(">>> "), "interrupted");
-  enter("(x +", "... ");
-  terminal.type(std::string("half a line") + control_c);
-  terminal.read_through(">>> ");
-  BOOST_TEST(enter("x") == "7\n>>> ");
-}
-
-BOOST_AUTO_TEST_SUITE_END()
-
-BOOST_AUTO_TEST_CASE(the_prompt_gives_each_input_the_time_limit) {
-  Prompt prompt({"--timeout", "0.5", "-D", "x=7"});
-  const std::string stopped = prompt.enter(endless_loop);
-  check_holds(stopped, "<input>:1:");
-  check_holds(stopped, "time limit");
-  BOOST_TEST(prompt.enter("x") == "7\n>>> ");
-}
 
 }  // namespace
 }  // namespace ricci::test

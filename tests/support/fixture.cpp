@@ -36,6 +36,7 @@ class HostWithDevice final : public IHost {
 
   [[nodiscard]] std::string_view prelude() const override { return host_.prelude(); }
   void print(std::string_view text) override { host_.print(text); }
+  Display display() override { return host_.display(); }
   std::string read_source(const std::filesystem::path& path) override { return host_.read_source(path); }
   IFiles& files() override { return host_.files(); }
 

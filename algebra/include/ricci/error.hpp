@@ -5,7 +5,9 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "ricci/display.hpp"
 #include "ricci/export.hpp"
 
 namespace ricci {
@@ -16,6 +18,21 @@ struct Position {
   std::size_t line = 0;    ///< Counted from 1.
   std::size_t column = 0;  ///< Counted from 1, in Unicode code points.
   std::string excerpt;     ///< Two lines: the source line, clipped if long, and a mark under the place.
+};
+
+/// Some words about a place.
+struct Note {
+  Position position;
+  std::string text;
+};
+
+/// What helps to understand an error, beyond its message and position.
+struct Diagnosis {
+  std::vector<Note> operands;  ///< What each is, as in `float64 (2, 3)`.
+  std::string excerpt;      ///< If not empty, it marks the operands, and is shown in place of the position's.
+  std::vector<Note> calls;  ///< The calls that led there, innermost first, each with its function's name.
+  std::size_t calls_left_out = 0;  ///< Between the last of those and the one before it.
+  std::string hint;                ///< What to write instead.
 };
 
 /// What every failed evaluation throws. `what()` is the message without the position.
@@ -42,12 +59,18 @@ class RICCI_API Error : public std::runtime_error {
   [[nodiscard]] const Position* position() const noexcept { return position_.get(); }
   void set_position(Position position);
 
-  /// `FILE:LINE:COLUMN: error: MESSAGE` and the excerpt, without a final newline.
-  [[nodiscard]] std::string report() const;
+  /// Null if there is none.
+  [[nodiscard]] const Diagnosis* diagnosis() const noexcept { return diagnosis_.get(); }
+  void set_diagnosis(Diagnosis diagnosis);
+
+  /// `FILE:LINE:COLUMN: error: MESSAGE`, the excerpt and the diagnosis, without a final newline.
+  [[nodiscard]] std::string report() const { return report(Display()); }
+  [[nodiscard]] std::string report(const Display& display) const;
 
  private:
   Kind kind_;
   std::shared_ptr<const Position> position_;
+  std::shared_ptr<const Diagnosis> diagnosis_;
 };
 
 /// Thrown when an evaluation's stop token is triggered.

@@ -2,6 +2,7 @@
 
 // All of Ricci but <ricci/async.hpp>, which needs Boost.Asio.
 
+#include "ricci/display.hpp"
 #include "ricci/dispose_scope.hpp"
 #include "ricci/dtype.hpp"
 #include "ricci/error.hpp"
@@ -10,6 +11,7 @@
 #include "ricci/function.hpp"
 #include "ricci/limits.hpp"
 #include "ricci/number.hpp"
+#include "ricci/progress.hpp"
 #include "ricci/raw_file.hpp"
 #include "ricci/session.hpp"
 #include "ricci/tensor.hpp"

@@ -12,11 +12,13 @@
 #include <string_view>
 #include <vector>
 
+#include "ricci/display.hpp"
 #include "ricci/error.hpp"
 #include "ricci/expression.hpp"
 #include "ricci/formula.hpp"
 #include "ricci/function.hpp"
 #include "ricci/limits.hpp"
+#include "ricci/progress.hpp"
 #include "ricci/tensor.hpp"
 #include "ricci/value.hpp"
 #include "ricci/variables.hpp"
@@ -47,6 +49,19 @@ struct SessionOptions {
   /// Whether float32 products on a GPU may round their operands to TensorFloat-32, which is several times as
   /// fast.
   bool allow_tf32 = false;
+
+  /// Asked, on any thread, whenever a tensor or a picture is laid out for `print` or `Value::str`.
+  std::function<Display()> display{};
+};
+
+/// A variable or a dict's entry, described for people.
+struct VariableInfo {
+  std::string name;
+  std::string type;          ///< A tensor's dtype, or `int`, `str`, `tuple`, `formula`, `function` and so on.
+  std::string shape;         ///< As it prints. A container or string has its length, and anything else none.
+  std::string device;        ///< Of a tensor.
+  std::size_t bytes = 0;     ///< Of the tensors and strings in it, as if all were computed.
+  bool is_deferred = false;  ///< Whether any of those is not.
 };
 
 /// A callable that takes a `std::string_view`, or by default none.
@@ -78,6 +93,9 @@ struct EvalOptions {
 
   /// Receives what this evaluation prints, in place of the Session's.
   detail::Field<PrintHandler> print{};
+
+  /// Is kept up to date while the evaluation runs. It need not outlive the call that is given it.
+  const Progress* progress = nullptr;
 };
 
 /// Variables, and the means to evaluate programs over them. Every failure is an Error, after which the
@@ -159,6 +177,19 @@ class RICCI_API Session {
   /// Binds a variable to each entry of an .npz or .safetensors file. Keys with dots make dicts, so that a
   /// program reads the entry `layer.w` by that name. Binds none if a key starts with no valid name.
   void load_variables(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+  /// The variables, by name; or the entries of the dict at a path such as `model.layer`, and none if there is
+  /// no such dict. Nothing is computed.
+  [[nodiscard]] std::vector<VariableInfo> variables(std::string_view dict = {},
+                                                    const std::stop_token& stop = {});
+
+  /// The functions, constants and dtypes that every program starts with, sorted.
+  [[nodiscard]] std::vector<std::string> builtin_names() const;
+
+  /// Where new tensors are made. A change waits for its turn, and moves no tensor; make compiled formulas and
+  /// Workers after it. Throws Error as the constructor does.
+  [[nodiscard]] std::string device() const;
+  void set_device(std::string_view device);
 
   /// What the Session's values hold, with its Workers and the Values and Tensors that came from it.
   [[nodiscard]] MemoryUsage memory() const;

@@ -1,0 +1,232 @@
+#include "repl/prompt/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+#include <set>
+
+#include "repl/prompt/topics.hpp"
+#include "repl/terminal.hpp"
+
+namespace ricci::repl {
+namespace {
+
+using Row = std::vector<std::string>;
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw Error(Error::Kind::syntax, message);
+}
+
+std::string bytes_text(std::size_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024; ++unit) {
+    amount /= 1024;
+  }
+  return fmt::format("{:.4g} {}", amount, units.at(unit));
+}
+
+std::string table_text(const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Row& row : rows) {
+    std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
+      return std::max(width, columns_of(cell));
+    });
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      line += row[column] + std::string(widths[column] + 2 - columns_of(row[column]), ' ');
+    }
+    boost::trim_right(line);
+    text += (&row == &rows.front() ? styled(line, Style::bold, display_of(Stream::output)) : line) + '\n';
+  }
+  return text;
+}
+
+std::string overview() {
+  std::vector<Row> rows{{"Command", "Does"}};
+  for (const Command& command : commands()) {
+    rows.push_back({fmt::format("{} {}", command.name, command.argument), std::string(command.help)});
+  }
+  std::string text =
+      table_text(rows) + "\nType an expression to see its value, which is then `ans`. Topics:\n ";
+  for (const Topic& topic : topics()) {
+    text += fmt::format(" {}", topic.name);
+  }
+  return text + '\n';
+}
+
+void help(Desk& desk, const std::string& subject) {
+  const auto topic = std::ranges::find(topics(), subject, &Topic::name);
+  if (subject.empty() || topic != topics().end()) {
+    desk.runner.print(subject.empty() ? overview() : std::string(topic->text));
+  }
+  // A topic may be a function's name too.
+  const std::vector<std::string> builtins = desk.runner.session().builtin_names();
+  if (!subject.empty() && (topic == topics().end() || std::ranges::count(builtins, subject) != 0)) {
+    const Value function = desk.runner.evaluate(Script{input_name, subject}, desk.stop);
+    try {
+      desk.runner.session().eval("help(f)", {.variables = Vars{{"f", function}}});
+    } catch (const Error&) {
+      refuse(fmt::format("{} is neither a function nor a topic; :vars describes variables", subject));
+    }
+  }
+}
+
+void list_variables(Desk& desk, const std::string& dict) {
+  std::vector<Row> rows{{"name", "type", "shape", "device", "bytes"}};
+  for (const VariableInfo& variable : desk.runner.session().variables(dict, desk.stop)) {
+    if (dict.empty() && variable.name == "args" && desk.runner.options().arguments.empty()) {
+      continue;
+    }
+    const std::string bytes = variable.bytes != 0 ? bytes_text(variable.bytes) : "";
+    rows.push_back({printable(variable.name), variable.type, variable.shape, variable.device,
+                    bytes + (variable.is_deferred ? " (deferred)" : "")});
+  }
+  desk.runner.print(rows.size() > 1 ? table_text(rows)
+                    : dict.empty()  ? "There are no variables.\n"
+                                    : fmt::format("{} is no dict with entries.\n", dict));
+}
+
+/// The variables that a program's own statements set or change.
+std::set<std::string> names_assigned(const NodeExpr& program) {
+  using enum NodeExpr::Kind;
+  std::set<std::string> names;
+  const auto add_target = [&](const NodeExpr& node) {
+    if (node.kind() == name) {
+      names.emplace(node.name());
+    }
+    return true;
+  };
+  program.visit([&](const NodeExpr& node) {
+    if (node.kind() == assign || node.kind() == update || node.kind() == define || node.kind() == let) {
+      const std::vector<NodeExpr> children = node.children();
+      std::for_each(children.begin(), children.end() - 1,
+                    [&](const NodeExpr& target) { target.visit(add_target); });
+    }
+    return node.kind() != function;
+  });
+  return names;
+}
+
+void time(Desk& desk, const std::string& source) {
+  using Clock = std::chrono::steady_clock;
+  Session& session = desk.runner.session();
+  const NodeExpr program = session.parse(Script{input_name, source}, desk.stop);
+  const std::set<std::string> assigned = names_assigned(program);
+  Clock::time_point start = Clock::now();
+  const Value value = desk.runner.evaluate(program, desk.stop);
+  Clock::duration taken = Clock::now() - start;
+
+  // Otherwise `y = A @ B` would take no time.
+  std::string deferred;
+  for (const VariableInfo& variable : session.variables({}, desk.stop)) {
+    deferred += variable.is_deferred && assigned.contains(variable.name) ? variable.name + "," : "";
+  }
+  if (!deferred.empty()) {
+    start = Clock::now();
+    desk.runner.evaluate(Script{":time", fmt::format("realize(({})); None", deferred)}, desk.stop);
+    taken += Clock::now() - start;
+  }
+  desk.show(value);
+  desk.runner.print(styled(duration_text(taken), Style::faint, display_of(Stream::output)) + '\n');
+}
+
+void explain(Desk& desk, const std::string& source) {
+  // Parsed alone first, so that it is whole, and cannot close the brackets around it.
+  static_cast<void>(desk.runner.session().parse(Script{input_name, source}, desk.stop));
+  try {
+    const Value steps = desk.runner.evaluate(Script{input_name, "explain({\n" + source + "\n})"}, desk.stop);
+    desk.runner.print(boost::trim_right_copy(steps.str()) + '\n');
+  } catch (Error& error) {
+    if (error.position() == nullptr || error.position()->file != input_name) {
+      throw;
+    }
+    if (error.position()->excerpt.starts_with("explain({\n")) {
+      throw Error(error.kind(), error.what());
+    }
+    Position position = *error.position();
+    position.line = std::max<std::size_t>(position.line, 2) - 1;
+    error.set_position(std::move(position));
+    throw;
+  }
+}
+
+void memory(Desk& desk, const std::string& /*argument*/) {
+  const MemoryUsage usage = desk.runner.session().memory();
+  const std::optional<std::size_t> limit = desk.runner.options().max_memory;
+  desk.runner.print(fmt::format("{} in use, {} at the peak{}\n", bytes_text(usage.live),
+                                bytes_text(usage.peak), limit ? ", of at most " + bytes_text(*limit) : ""));
+}
+
+void device(Desk& desk, const std::string& name) {
+  Session& session = desk.runner.session();
+  if (!name.empty()) {
+    session.set_device(name);
+  }
+  const Value all = Session().eval("join(devices(), ', ')", desk.stop);
+  desk.runner.print(fmt::format("New tensors are made on {}. Devices: {}.\n", session.device(), all.str()));
+}
+
+void load(Desk& desk, const std::string& path) {
+  const bool is_quoted =
+      path.size() > 1 && (path.front() == '"' || path.front() == '\'') && path.back() == path.front();
+  Script script = Script::read(is_quoted ? path.substr(1, path.size() - 2) : path);
+  script.value_unused = true;
+  desk.runner.evaluate(std::move(script), desk.stop);
+}
+
+void reset(Desk& desk, const std::string& /*argument*/) {
+  desk.runner.reset(desk.stop);
+}
+
+void quit(Desk& desk, const std::string& /*argument*/) {
+  desk.leaves = true;
+}
+
+constexpr auto table = std::to_array<Command>({
+    {":help", "[NAME]", "describes a function or a topic", help},
+    {":vars", "[DICT]", "lists the variables, or the entries of one", list_variables},
+    {":time", "EXPR", "runs it once, deferred work too, and shows how long that took", time},
+    {":explain", "EXPR", "shows the kernels that would compute it", explain},
+    {":memory", "", "shows what values hold", memory},
+    {":device", "[NAME]", "shows or sets where new tensors are made", device},
+    {":load", "FILE", "runs a script here, and keeps its variables", load},
+    {":reset", "", "starts again, with only what the command line binds", reset},
+    {":quit", "", "leaves, as Ctrl-D does", quit},
+});
+
+}  // namespace
+
+void Desk::show(const Value& value) {
+  if (!value.is_none()) {
+    runner.session().set("ans", value);
+    const StatusLine::Watch watch(runner.status_line());
+    runner.print((runner.options().json ? value.json(stop) : value.repr(stop)) + '\n');
+  }
+}
+
+std::span<const Command> commands() {
+  return table;
+}
+
+void run_command(Desk& desk, std::string_view input) {
+  const std::string_view name = input.substr(0, input.find_first_of(" \t\n"));
+  const std::string argument = boost::trim_copy(std::string(input.substr(name.size())));
+  const auto starts_so = [&](const Command& command) { return command.name.starts_with(name); };
+  if (std::ranges::count_if(table, starts_so) != 1) {
+    refuse(fmt::format("there is no command {:.40}; :help lists them", name));
+  }
+  const Command& command = *std::ranges::find_if(table, starts_so);
+  if (argument.empty() ? !command.argument.empty() && !command.argument.starts_with('[')
+                       : command.argument.empty()) {
+    refuse(boost::trim_copy(fmt::format("usage: {} {}", command.name, command.argument)));
+  }
+  command.run(desk, argument);
+}
+
+}  // namespace ricci::repl

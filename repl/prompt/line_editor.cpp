@@ -1,0 +1,267 @@
+#include "repl/prompt/line_editor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include "repl/prompt/history.hpp"
+#include "repl/prompt/pasting.hpp"
+#include "repl/streams.hpp"
+#include "repl/terminal.hpp"
+#include "ricci/error.hpp"
+
+namespace ricci::repl {
+namespace {
+
+constexpr wchar_t control_c = L'\3';
+constexpr std::string_view indentation = "  ";
+
+/// In a prompt, it encloses what takes no columns.
+constexpr wchar_t invisible = L'\1';
+
+std::string_view prompt_text(bool continues) {
+  return continues ? "... " : ">>> ";
+}
+
+/// While it is on, the terminal marks the start and end of what is pasted.
+void bracket_pastes(bool on) {
+  if (has_cursor(Stream::errors)) {
+    write_message(on ? "\33[?2004h" : "\33[?2004l");
+  }
+}
+
+/// Down the columns, as `ls` does.
+std::string in_columns(const std::vector<std::string>& words, std::size_t columns) {
+  constexpr std::size_t most_rows = 15;
+  std::size_t width = 0;
+  for (const std::string& word : words) {
+    width = std::max(width, columns_of(printable(word)) + 2);
+  }
+  const std::size_t across = std::max<std::size_t>(1, columns / width);
+  const std::size_t shown = std::min(words.size(), across * most_rows);
+  const std::size_t rows = (shown + across - 1) / across;
+  std::string text;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t index = row; index < shown; index += rows) {
+      const std::string word = printable(words[index]);
+      text += word + std::string(index + rows < shown ? width - columns_of(word) : 0, ' ');
+    }
+    text += '\n';
+  }
+  return shown < words.size() ? text + fmt::format("and {} more\n", words.size() - shown) : text;
+}
+
+}  // namespace
+
+template <LineEditor::Action action>
+void LineEditor::bind(const wchar_t* keys, const wchar_t* name) {
+  // An exception must not pass through libedit's frames.
+  const auto run = +[](EditLine* editor, wint_t /*key*/) noexcept -> unsigned char {
+    try {
+      return (owner(editor).*action)();
+    } catch (const std::exception&) {
+      return CC_ERROR;
+    }
+  };
+  el_wset(editor_.get(), EL_ADDFN, name, name, run);
+  el_wset(editor_.get(), EL_BIND, keys, name, nullptr);
+}
+
+LineEditor::LineEditor(std::function<Completions(std::string_view)> complete)
+    : complete_(std::move(complete)),
+      history_(history_winit(), history_wend),
+      editor_(el_init("ricci", stdin, stderr, stderr), el_end) {
+  if (!history_ || !editor_) {
+    throw Error(Error::Kind::file, "cannot set up the terminal");
+  }
+  HistEventW event{};
+  history_w(history_.get(), &event, H_SETSIZE, static_cast<int>(HistoryFile::max_entries));
+  history_w(history_.get(), &event, H_SETUNIQUE, 1);
+
+  EditLine* editor = editor_.get();
+  el_wset(editor, EL_CLIENTDATA, this);
+  el_wset(editor, EL_EDITOR, L"emacs");
+  el_wset(editor, EL_HIST, history_w, history_.get());
+  el_wset(
+      editor, EL_PROMPT_ESC, +[](EditLine* from) { return owner(from).prompt_.data(); }, invisible);
+  el_wset(
+      editor, EL_GETCFN, +[](EditLine* from, wchar_t* key) noexcept { return owner(from).read_key(*key); });
+  el_wset(editor, EL_SETTY, L"-d", L"-isig", nullptr);
+  constexpr std::array<std::array<const wchar_t*, 2>, 9> usual_keys{{
+      {L"^R", L"em-inc-search-prev"},
+      {L"^W", L"ed-delete-prev-word"},
+      {L"^U", L"vi-kill-line-prev"},
+      {L"\\e[3~", L"ed-delete-next-char"},
+      {L"\\e[1~", L"ed-move-to-beg"},
+      {L"\\e[4~", L"ed-move-to-end"},
+      {L"\\e[1;5C", L"em-next-word"},
+      {L"\\e[1;5D", L"ed-prev-word"},
+      {L"\\e[201~", L"ed-ignore"},
+  }};
+  for (const auto& [keys, command] : usual_keys) {
+    el_wset(editor, EL_BIND, keys, command, nullptr);
+  }
+  el_source(editor, nullptr);  // The user's .editrc, which may choose vi's keys.
+  bind<&LineEditor::complete>(L"^I", L"ricci-complete");
+  bind<&LineEditor::paste>(L"\\e[200~", L"ricci-paste");
+  bind<&LineEditor::close_brace>(L"}", L"ricci-close-brace");
+  bind<&LineEditor::suspend>(L"^Z", L"ricci-suspend");
+}
+
+LineEditor& LineEditor::owner(EditLine* editor) {
+  void* data = nullptr;
+  el_wget(editor, EL_CLIENTDATA, &data);
+  return *static_cast<LineEditor*>(data);
+}
+
+LineEditor::Line LineEditor::read(bool continues, std::size_t indent) {
+  const bool has_colour = display_of(Stream::errors).colour;
+  // libedit drops an invisible part that ends a prompt, so the space comes last.
+  prompt_ = widened(has_colour ? fmt::format("\1\33[32m\1{:.3}\1\33[0m\1 ", prompt_text(continues))
+                               : std::string(prompt_text(continues)));
+  is_indented_ = preset_.empty() && keyboard_.typed_ahead().empty();
+  if (is_indented_) {
+    preset_.assign(indent * indentation.size(), ' ');
+  }
+  if (!preset_.empty()) {
+    el_wpush(editor_.get(), widened(std::exchange(preset_, {})).c_str());
+  }
+  if (!is_terminal(Stream::errors)) {
+    write_message(prompt_text(continues));
+  }
+  columns_ = display_of(Stream::errors).columns;
+  el_resize(editor_.get());
+  bracket_pastes(true);
+  int count = 0;
+  const wchar_t* typed = el_wgets(editor_.get(), &count);
+  std::fflush(stderr);
+  bracket_pastes(false);
+
+  Line line = std::exchange(outcome_, std::nullopt).value_or(Line{});
+  if (line.end == Line::End::pasted) {
+    echo_paste(line.text, continues);
+  } else if (line.end == Line::End::cancelled) {
+    write_message("^C\n");
+  } else if (typed == nullptr || count <= 0) {
+    line.end = Line::End::end_of_input;
+  } else {
+    line.text = narrowed({typed, static_cast<std::size_t>(count)});
+    line.text.erase(line.text.find_last_not_of('\n') + 1);
+  }
+  return line;
+}
+
+void LineEditor::remember(const std::string& entry) {
+  HistEventW event{};
+  history_w(history_.get(), &event, H_ENTER, widened(entry).c_str());
+}
+
+int LineEditor::read_key(wchar_t& key) {
+  std::optional<wchar_t> next;
+  try {
+    // In a search, libedit asks again after a failure.
+    next = outcome_ ? std::nullopt : keyboard_.read();
+  } catch (const Error&) {
+    next = std::nullopt;  // The terminal has gone.
+  }
+  if (next == control_c) {
+    outcome_ = Line{Line::End::cancelled};
+    return 0;
+  }
+  if (const std::size_t columns = display_of(Stream::errors).columns;
+      std::exchange(columns_, columns) != columns) {
+    el_resize(editor_.get());
+    write_message("\r\33[K");
+    el_wset(editor_.get(), EL_REFRESH);
+  }
+  key = next.value_or(L'\0');
+  return next ? 1 : 0;
+}
+
+std::wstring_view LineEditor::before_cursor() const {
+  const LineInfoW* line = el_wline(editor_.get());
+  return {line->buffer, line->cursor};
+}
+
+void LineEditor::insert(std::string_view text) {
+  if (!text.empty()) {
+    el_winsertstr(editor_.get(), widened(text).c_str());
+  }
+}
+
+unsigned char LineEditor::complete() {
+  const std::string before = narrowed(before_cursor());
+  if (before.find_first_not_of(' ', before.rfind('\n') + 1) == std::string::npos) {
+    insert(indentation);
+    return CC_REFRESH;
+  }
+  const Completions completions = complete_(before);
+  if (completions.words.empty()) {
+    insert(keyboard_.typed_ahead().empty() ? "" : " ");  // A tab in a paste that the terminal did not mark.
+    return CC_REFRESH;
+  }
+  if (const std::string common = completions.common_start(); common != completions.typed) {
+    el_deletestr(editor_.get(), static_cast<int>(widened(completions.typed).size()));
+    insert(common);
+    return CC_REFRESH;
+  }
+  if (completions.words.size() == 1) {
+    return CC_NORM;
+  }
+  write_message('\n' + in_columns(completions.words, columns_));
+  return CC_REDISPLAY;
+}
+
+unsigned char LineEditor::paste() {
+  const std::string text = cleaned_paste(keyboard_.read_through("\33[201~"));
+  const std::size_t last_break = text.rfind('\n');
+  if (last_break == std::string::npos) {
+    insert(text);
+    return CC_REFRESH;
+  }
+  // libedit shows no more than a screenful, so whole lines pass it by.
+  const LineInfoW* line = el_wline(editor_.get());
+  outcome_ = Line{Line::End::pasted, narrowed(before_cursor()) + text.substr(0, last_break)};
+  preset_ = text.substr(last_break + 1) + narrowed({line->cursor, line->lastchar});
+  std::ranges::replace_if(
+      preset_, [](char byte) { return byte == '\t' || byte == '\n'; }, ' ');
+  el_cursor(editor_.get(), static_cast<int>(line->lastchar - line->cursor));
+  el_deletestr(editor_.get(), static_cast<int>(before_cursor().size()));
+  return CC_REFRESH;
+}
+
+void LineEditor::echo_paste(std::string_view lines, bool continues) {
+  const Display display = display_of(Stream::errors);
+  std::string text = "\r\33[K";
+  for (std::size_t start = 0; start <= lines.size(); continues = true) {
+    const std::size_t end = std::min(lines.find('\n', start), lines.size());
+    text += styled(prompt_text(continues), Style::green, display) +
+            printable(lines.substr(start, end - start)) + '\n';
+    start = end + 1;
+  }
+  write_message(text);
+}
+
+unsigned char LineEditor::close_brace() {
+  const std::wstring_view before = before_cursor();
+  if (before.size() >= indentation.size() && before.find_first_not_of(L' ') == std::wstring_view::npos &&
+      is_indented_) {
+    el_deletestr(editor_.get(), static_cast<int>(indentation.size()));
+  }
+  insert("}");
+  return CC_REFRESH;
+}
+
+unsigned char LineEditor::suspend() {
+  bracket_pastes(false);
+  el_wset(editor_.get(), EL_PREP_TERM, 0);
+  kill(0, SIGTSTP);
+  el_wset(editor_.get(), EL_PREP_TERM, 1);
+  bracket_pastes(true);
+  return CC_REDISPLAY;
+}
+
+}  // namespace ricci::repl

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace ricci::repl {
+
+/// What is still open at the end of some source text, which need not parse.
+struct Outline {
+  explicit Outline(std::string_view text);
+
+  std::size_t open_brackets = 0;
+  std::optional<std::size_t> open_quote;  ///< The offset of an unfinished string's quote.
+  bool in_comment = false;
+};
+
+}  // namespace ricci::repl
