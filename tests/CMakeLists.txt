@@ -21,7 +21,8 @@ ricci_add_tests(core_tests FOLDERS algebra expr parser backends/cpu LIBRARIES ri
 ricci_add_tests(language_tests FOLDERS eval session LIBRARIES ricci_session)
 ricci_add_tests(program_tests FOLDERS repl)
 target_compile_definitions(program_tests PRIVATE RICCI_PROGRAM="$<TARGET_FILE:ricci_program>"
-                                                 RICCI_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+                                                 RICCI_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
+                                                 RICCI_ROOT="${PROJECT_SOURCE_DIR}")
 add_dependencies(program_tests ricci_program)
 
 add_subdirectory(docs)

@@ -134,6 +134,8 @@ LineEditor::Line LineEditor::read(bool continues, std::size_t indent) {
   }
   columns_ = display_of(Stream::errors).columns;
   el_resize(editor_.get());
+  // libedit would show the prompt first, and a Ctrl-D or Ctrl-C just then would be lost.
+  el_wset(editor_.get(), EL_PREP_TERM, 1);
   bracket_pastes(true);
   int count = 0;
   const wchar_t* typed = el_wgets(editor_.get(), &count);

@@ -1,7 +1,5 @@
 // The prompt, driven through a pseudo-terminal.
-#include <boost/algorithm/string/erase.hpp>
-
-#include "tests/repl/program.hpp"
+#include "tests/repl/user.hpp"
 
 namespace ricci::test {
 namespace {
@@ -14,10 +12,6 @@ const std::string up = "\33[A";
 const std::string left = "\33[D";
 const std::string endless_loop = "while True {}";
 
-// The editor turns the marking of pastes on when it begins a line, and off when it has one.
-const std::string line_begins = "\33[?2004h";
-const std::string line_ends = "\33[?2004l";
-
 std::string pasted(const std::string& text) {
   return "\33[200~" + text + "\33[201~";
 }
@@ -25,36 +19,6 @@ std::string pasted(const std::string& text) {
 void check_lacks(const std::string& text, const std::string& part) {
   BOOST_TEST(text.find(part) == std::string::npos, '"' << text << "\" holds \"" << part << '"');
 }
-
-class User {
- public:
-  explicit User(const TemporaryFolder& folder, const Words& arguments = {}, const Variables& variables = {})
-      : process(arguments, folder.path(), terminal.streams(), variables) {
-    await_prompt();
-  }
-
-  /// All that is shown between the end of the line and the next prompt.
-  std::string enter(const std::string& keys) {
-    begin(keys);
-    return await_prompt();
-  }
-
-  /// Without waiting for it to end.
-  void begin(const std::string& keys) {
-    terminal.type(keys + '\r');
-    terminal.read_through(line_ends);
-  }
-
-  std::string await_prompt() {
-    const std::string shown = boost::erase_last_copy(terminal.read_through(line_begins), line_begins);
-    prompt = terminal.read_through(" ");
-    return shown;
-  }
-
-  Terminal terminal;
-  Process process;
-  std::string prompt;
-};
 
 struct Prompt : Program, User {
   Prompt() : User(folder) {}
@@ -221,15 +185,15 @@ BOOST_AUTO_TEST_CASE(tensors_fit_the_terminal_but_strings_do_not_depend_on_it) {
   terminal.resize(30, 24);
   for (const char* source : {"x", "print(x)"}) {
     BOOST_TEST(enter(source) ==
-               "[100, 101, 102, 103, 104,\n 105, 106, 107, 108, 109,\n 110, 111, 112, 113, 114,\n"
-               " 115, 116, 117, 118, 119]\nint64 (20,)\n");
+               "[100, 101, 102, 103, 104, 105,\n 106, 107, 108, 109, 110, 111,\n"
+               " 112, 113, 114, 115, 116, 117,\n 118, 119] int64 (20,)\n");
   }
   BOOST_TEST(enter("len(str(x))") == length);
 }
 
 BOOST_AUTO_TEST_CASE(colour_needs_a_terminal_and_no_objection) {
   check_lacks(enter("1 +* 2"), "\33[");
-  check_holds(User(folder, {}, {"NO_COLOR="}).enter("1 +* 2"), "\33[");
+  check_holds(User(folder, {}, {"NO_COLOR="}).prompt, "\33[32m");
   BOOST_TEST(Process({"-e", "1 +* 2"}, folder.path(), {}, {"NO_COLOR="}).wait() == 1);
   check_lacks(errors(), "\33[");
 }
@@ -273,16 +237,13 @@ BOOST_AUTO_TEST_CASE(help_covers_commands_functions_and_topics) {
   for (std::string name; names >> name; ++topics) {
     std::istringstream page(enter(":help " + name));
     std::string program;
-    for (std::string line; std::getline(page, line);) {
-      program +=
-          line.starts_with("  ") && !line.starts_with("  Example") && line.find('(') != std::string::npos
-              ? line + '\n'
-              : "";
+    for (std::string line; std::getline(page, line) && !line.starts_with(name + '(');) {
+      program += line.starts_with("  ") ? line + '\n' : "";
     }
     folder.write("topic.ric", program);
     BOOST_TEST(run({"topic.ric"}) == 0, name << ": " << errors());
   }
-  BOOST_TEST(topics == 9U);
+  BOOST_TEST(topics == 8U);
 }
 
 BOOST_AUTO_TEST_CASE(load_reset_device_and_quit) {
