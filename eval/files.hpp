@@ -27,6 +27,9 @@ class IFiles {
   virtual Value load_raw(Context& context, const std::filesystem::path& path, const RawLayout& layout) = 0;
   virtual void save(Context& context, const std::filesystem::path& path, const Value& value) = 0;
   virtual void save_raw(Context& context, const std::filesystem::path& path, const Value& value) = 0;
+
+  /// As `save`, leaves the old file whole if it fails.
+  virtual void save_text(Context& context, const std::filesystem::path& path, std::string_view text) = 0;
 };
 
 }  // namespace ricci::core

@@ -36,6 +36,7 @@ const std::vector<Section> sections{
     {"Derivatives of functions", {"transforms"}},
     {"Fitting", {"fitting", "fitting_derivatives", "fitting_lbfgs", "fitting_trust_region"}},
     {"Files", {"files"}},
+    {"Pictures", {"pictures"}},
     {"General", {"general"}},
 };
 

@@ -23,6 +23,7 @@ std::span<const BuiltinTable> builtin_tables() {
       {"general", general_builtins},
       {"general", runtime_builtins},
       {"files", file_builtins},
+      {"pictures", picture_builtins},
   });
   return tables;
 }

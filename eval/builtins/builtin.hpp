@@ -107,6 +107,7 @@ std::span<const Builtin> random_builtins();
 std::span<const Builtin> network_builtins();
 std::span<const Builtin> symbol_builtins();
 std::span<const Builtin> transform_builtins();
+std::span<const Builtin> picture_builtins();
 
 inline bool is_listed(const Builtin& builtin, std::span<const Builtin> table) {
   return !std::less()(&builtin, table.data()) && std::less()(&builtin, table.data() + table.size());

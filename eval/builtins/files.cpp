@@ -7,14 +7,6 @@
 namespace ricci::core {
 namespace {
 
-std::filesystem::path to_path(const Value& value) {
-  const std::string& text = to_text(value, "a path");
-  if (text.find('\0') != std::string::npos) {
-    fail(ErrorKind::value, "a path cannot hold a null character");
-  }
-  return text;
-}
-
 std::optional<char> optional_character(const Value& value, std::string_view what) {
   if (value.is<None>()) {
     return std::nullopt;

@@ -75,4 +75,12 @@ std::optional<DType> optional_dtype(const Value& value) {
   return value.is<None>() ? std::nullopt : std::optional(to_dtype(value, "dtype"));
 }
 
+const std::string& to_path(const Value& value) {
+  const std::string& text = to_text(value, "a path");
+  if (text.find('\0') != std::string::npos) {
+    fail(ErrorKind::value, "a path cannot hold a null character");
+  }
+  return text;
+}
+
 }  // namespace ricci::core

@@ -26,4 +26,7 @@ AxisSet to_axes(Context& context, const Value& value, std::size_t rank);
 /// A `dtype=` argument, which may be None.
 std::optional<DType> optional_dtype(const Value& value);
 
+/// The name of a file.
+const std::string& to_path(const Value& value);
+
 }  // namespace ricci::core

@@ -206,6 +206,11 @@ Value run_symbols(Context& context, const Arguments& arguments) {
   return make_tuple(context.budget(), std::move(strings));
 }
 
+Value first_symbol(Context& context, const Arguments& arguments) {
+  const auto symbols = symbols_in(context, to_formula(context, arguments[0]));
+  return symbols.empty() ? Value() : Value(*symbols.begin());
+}
+
 Value run_latex(Context& context, const Arguments& arguments) {
   const NodePtr formula = as_printed(context, to_formula(context, arguments[0]));
   return make_string(context.budget(), latex_text(workshop_of(context), formula));
@@ -249,6 +254,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"_run_formula", "expr, parameters, values", "expr at those values.", run_formula},
     {"_is_formula", "x", "Whether x holds symbols or exact constants.", holds_formula},
     {"_holds_symbols", "x", "Whether x holds symbols.", holds_symbols},
+    {"_first_symbol", "expr", "One of the symbols in expr, or None.", first_symbol},
     {"_diagonal_matrix", "x", "diag of a vector, as a product with the identity.", diagonal_matrix},
 });
 

@@ -152,9 +152,13 @@ Array load_raw_file(const fs::path& path, const RawLayout& layout, Allocator& al
 }
 
 void save_raw_file(const fs::path& path, const Array& array, const std::stop_token& stop) {
+  save_bytes(path, bytes_of(array), stop);
+}
+
+void save_bytes(const fs::path& path, std::string_view bytes, const std::stop_token& stop) {
   naming_the_file("save", path, [&] {
     OutputFile file(path, stop);
-    file.write(bytes_of(array));
+    file.write(bytes);
     file.commit();
   });
 }

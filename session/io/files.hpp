@@ -31,6 +31,8 @@ Array load_raw_file(const std::filesystem::path& path, const RawLayout& layout, 
 
 void save_raw_file(const std::filesystem::path& path, const Array& array, const std::stop_token& stop);
 
+void save_bytes(const std::filesystem::path& path, std::string_view bytes, const std::stop_token& stop);
+
 /// The bytes of a file, which may be a pipe. Fails with a limit error past `max_bytes`.
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes);
 

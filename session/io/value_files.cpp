@@ -168,6 +168,10 @@ void ValueFiles::save_raw(Context& context, const fs::path& path, const Value& v
                 context.stop());
 }
 
+void ValueFiles::save_text(Context& context, const fs::path& path, std::string_view text) {
+  save_bytes(path, text, context.stop());
+}
+
 DictPtr nest_at_dots(Context& context, const Dict& flat) {
   auto nested = std::make_shared<Dict>(context.budget());
   for (std::size_t index = 0; index < flat.size(); ++index) {

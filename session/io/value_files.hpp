@@ -18,6 +18,7 @@ class ValueFiles final : public IFiles {
   Value load_raw(Context& context, const std::filesystem::path& path, const RawLayout& layout) override;
   void save(Context& context, const std::filesystem::path& path, const Value& value) override;
   void save_raw(Context& context, const std::filesystem::path& path, const Value& value) override;
+  void save_text(Context& context, const std::filesystem::path& path, std::string_view text) override;
 
  private:
   [[nodiscard]] TableOptions with_threads(TableOptions options) const {
