@@ -10,14 +10,6 @@ void Error::set_diagnosis(Diagnosis diagnosis) {
   diagnosis_ = std::make_shared<const Diagnosis>(std::move(diagnosis));
 }
 
-std::string Error::report(const Display& /*display*/) const {
-  if (!position_) {
-    return fmt::format("error: {}", what());
-  }
-  return fmt::format("{}:{}:{}: error: {}\n{}", position_->file, position_->line, position_->column, what(),
-                     position_->excerpt);
-}
-
 void core::throw_error(ErrorKind kind, fmt::string_view format, fmt::format_args arguments) {
   throw Error(kind, fmt::vformat(format, arguments));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algebra/diagnosis.hpp"
 #include "eval/builtins/builtin.hpp"
 #include "eval/calculus/extents.hpp"
 #include "eval/calculus/formulas.hpp"
@@ -12,6 +13,7 @@
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
 #include "eval/tracer.hpp"
+#include "expr/graph.hpp"
 
 namespace ricci::core {
 namespace {
@@ -239,8 +241,11 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
     return machine.adopt(to_tensor(context, arguments[0], *dtype));
   }
   const bool is_numeric = callee.is_number() || callee.is<NodePtr>();
-  fail(ErrorKind::type, "{} cannot be called{}", describe(callee),
-       is_numeric ? ": to multiply, write *" : "");
+  const bool has_items = callee.is<TuplePtr>() || (callee.is<NodePtr>() && callee.as<NodePtr>()->rank() > 0);
+  fail_with_hint(
+      ErrorKind::type,
+      fmt::format("{} cannot be called{}", describe(callee), is_numeric ? ": to multiply, write *" : ""),
+      has_items ? "index with square brackets, from 0: `x[0]` or `A[0, 1]`" : "");
 }
 
 }  // namespace ricci::core

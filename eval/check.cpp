@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "eval/ambito.hpp"
+#include "eval/diagnosis/unknown_name.hpp"
 #include "eval/library.hpp"
 
 namespace ricci::core {
@@ -58,7 +59,7 @@ void check_names(Environment& environment, Resolved program, IVars& globals, con
       if (defined.find(first.name) != nullptr) {
         refuse_unassigned_name(first.name);
       }
-      refuse_unknown_name(first.name, defined);
+      refuse_unknown_name(first, *each.program->source(), defined, environment.library());
     });
   }
 }

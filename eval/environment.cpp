@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "algebra/diagnosis.hpp"
 #include "eval/cycle_collector.hpp"
 #include "eval/library.hpp"
 #include "eval/plan/plan_cache.hpp"
@@ -111,7 +112,7 @@ Resolved Environment::compile_file(const std::filesystem::path& file, const std:
     }
     // No more text of the importer's could complete it.
     Error truncated(ErrorKind::syntax, error.what());
-    truncated.set_position(*error.position());
+    inherit_origin(truncated, error);
     throw truncated;  // NOLINT(misc-throw-by-value-catch-by-reference)
   }
 }

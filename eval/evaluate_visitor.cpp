@@ -8,6 +8,7 @@
 #include "eval/access.hpp"
 #include "eval/call.hpp"
 #include "eval/cycle_collector.hpp"
+#include "eval/diagnosis/operands.hpp"
 #include "eval/environment.hpp"
 #include "eval/tensor/settle.hpp"
 #include "eval/visitor_steps.hpp"
@@ -99,7 +100,7 @@ asio::awaitable<Value> EvaluateVisitor::run(ProgramPtr program, RunOptions optio
   stack_.clear();
   context_.environment().collector().collect();
   if (error_) {
-    std::rethrow_exception(error_);
+    unwound_.rethrow(error_);
   }
   co_return result;
 }
@@ -216,6 +217,22 @@ void EvaluateVisitor::require_call_room(Span call) {
   }
 }
 
+void EvaluateVisitor::unwind_call(const SyntaxNode& call, const Closure& closure, Ambito& scope) {
+  const Frame& frame = machine_.frame();
+  if (closure.in_prelude) {
+    if (!frame.in_prelude && unwound_.empty()) {
+      diagnose_prelude_call(error_, machine_, call, *closure.node, scope);
+    }
+    return;
+  }
+  // A function without a name goes by the one that the program called it by.
+  const bool borrows_name = !closure.node->name && !frame.in_prelude;
+  const Name name = borrows_name ? call.child(0).name : closure.node->name;
+  const bool is_callback = frame.caller != nullptr;
+  unwound_.add(name ? name.text() : "<lambda>", (is_callback ? *frame.caller : **frame.program).source(),
+               is_callback ? frame.call : call.span);
+}
+
 EvaluateVisitor::Task EvaluateVisitor::visit_call_or_reduction(const SyntaxNode& node) {
   bool reduces = false;
   const auto ask = [&] { reduces = is_index_notation(machine_, node); };
@@ -247,7 +264,12 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
   }
   std::variant<Value, Activation> begun;
   const auto begin = [&] {
-    begun = begin_call(context_, machine_, node, stack_from(base));
+    try {
+      begun = begin_call(context_, machine_, node, stack_from(base));
+    } catch (Error& error) {
+      diagnose_call(error, machine_, node, stack_from(base));
+      throw;
+    }
     if (std::holds_alternative<Activation>(begun)) {
       require_call_room(node.span);
     }
@@ -293,6 +315,8 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
     flow_ = Flow::normal;
     stack_.resize(base);
     stack_.push_back(std::exchange(returned_, {}));
+  } else if (flow_ == Flow::error) {
+    unwind_call(node, closure, *callee.scope);
   }
   context_.environment().collector().end_scope(std::move(callee.scope));
   context_.environment().collector().collect_if_due();

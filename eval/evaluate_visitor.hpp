@@ -10,6 +10,7 @@
 #include <functional>
 #include <optional>
 
+#include "eval/diagnosis/call_trace.hpp"
 #include "eval/machine.hpp"
 #include "expr/notation.hpp"
 
@@ -88,6 +89,9 @@ class EvaluateVisitor {
   /// Deals with how a turn's body ended. False if the loop is over.
   bool end_turn(std::size_t stack_size);
 
+  /// Notes that the error has left a call of `closure`, whose variables are in `scope`.
+  void unwind_call(const SyntaxNode& call, const Closure& closure, Ambito& scope);
+
   void require_call_room(Span call);
   void open_scope();
   void close_scope();
@@ -114,6 +118,7 @@ class EvaluateVisitor {
   Flow flow_ = Flow::normal;
   Value returned_;
   std::exception_ptr error_;
+  CallTrace unwound_;
   std::size_t call_depth_ = 0;
   std::size_t ticks_ = 0;
   Clock::time_point next_yield_;

@@ -13,7 +13,6 @@
 #include "eval/environment.hpp"
 #include "eval/machine.hpp"
 #include "eval/prelude.hpp"
-#include "eval/text/text.hpp"
 
 namespace ricci::core {
 namespace {
@@ -175,12 +174,6 @@ const Value* Library::tensor_method(Name name) {
     return definitions_->find(environment_.names().intern(fmt::format("_{}", name.text())));
   }
   return std::ranges::find(ordinary, name.text()) != ordinary.end() ? find(name) : nullptr;
-}
-
-void refuse_unknown_name(Name name, IVars& visible) {
-  std::vector<std::string_view> names;
-  visible.list(names);
-  fail(ErrorKind::name, "unknown name '{:.80}'{}", name.text(), suggestion(name.text(), names));
 }
 
 void refuse_unassigned_name(Name name) {

@@ -30,9 +30,6 @@ class Library final : public IVars {
   std::unique_ptr<Definitions> definitions_;
 };
 
-/// "unknown name 'x'", with a suggestion from `visible`.
-[[noreturn]] void refuse_unknown_name(Name name, IVars& visible);
-
 /// For a function's own name that has no value.
 [[noreturn]] void refuse_unassigned_name(Name name);
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "algebra/diagnosis.hpp"
 #include "eval/access.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
+#include "eval/diagnosis/operands.hpp"
+#include "eval/diagnosis/unknown_name.hpp"
 #include "eval/environment.hpp"
 #include "eval/library.hpp"
 #include "eval/notation/operations.hpp"
@@ -75,7 +78,7 @@ const Value& Machine::look_up(const SyntaxNode& name) {
     fail(ErrorKind::name, "unknown name '{:.80}'{}", name.name.text(),
          hint.empty() ? "; an index must be bound on the left of := or by a reduction" : hint);
   }
-  refuse_unknown_name(name.name, *frame_.scope);
+  refuse_unknown_name(name, *(*frame_.program)->source(), *frame_.scope, context_.environment().library());
 }
 
 bool Machine::holds(const SyntaxNode& condition, const Value& value) {
@@ -136,7 +139,14 @@ bool Machine::is_decided(const SyntaxNode& node, std::size_t next, const Chain& 
     return next > 1 && chain.result.is<bool>() && !chain.result.as<bool>();
   }
   at(node.child(next - 1).span);
-  return !varies(chain.result) && truth(context_, chain.result) == (node.kind == SyntaxKind::disjunction);
+  try {
+    return !varies(chain.result) && truth(context_, chain.result) == (node.kind == SyntaxKind::disjunction);
+  } catch (Error& error) {
+    if (error.kind() == ErrorKind::value && error.position() == nullptr) {
+      add_hint(error, "`and` and `or` take one element; for each element, write `(a < b) & (c < d)` or `|`");
+    }
+    throw;
+  }
 }
 
 void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand) {
@@ -155,8 +165,15 @@ void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, con
       remember(node.child(0), left);
     }
   }
-  Value link = is_formula(left) != is_formula(operand) ? binary_of_formula(node, next, left, operand)
-                                                       : binary(node.operators[next - 1], left, operand);
+  Value link = [&] {
+    try {
+      return is_formula(left) != is_formula(operand) ? binary_of_formula(node, next, left, operand)
+                                                     : binary(node.operators[next - 1], left, operand);
+    } catch (Error& error) {
+      diagnose_operator(error, *this, node, next, left, operand);
+      throw;
+    }
+  }();
   if (continues_comparison) {
     link = binary(Operator::bit_and, chain.result, link);
   }

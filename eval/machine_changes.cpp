@@ -4,6 +4,7 @@
 #include "eval/access.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
+#include "eval/diagnosis/operands.hpp"
 #include "eval/machine.hpp"
 #include "eval/operators.hpp"
 #include "eval/tensor/settle.hpp"
@@ -79,8 +80,13 @@ void Machine::change(const SyntaxNode& statement, const SyntaxNode& target, std:
   if (is_whole) {
     if (statement.kind == SyntaxKind::del) {
       root.reset();
-    } else {
+      return;
+    }
+    try {
       apply_update(context_, statement.operators[0], *root, value);
+    } catch (Error& error) {
+      diagnose_update(error, *this, statement, *root, value);
+      throw;
     }
     return;
   }

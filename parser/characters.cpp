@@ -28,6 +28,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {0x00B7, "a middle dot", "`*`"},
     {0x00D7, "a multiplication sign", "`*`"},
     {0x00F7, "a division sign", "`/`"},
+    {0x200B, "a zero-width space", "a plain space"},
     {0x2013, "an en dash", "`-`"},
     {0x2014, "an em dash", "`-`"},
     {0x2018, "a curly quote", "`'`"},
@@ -37,9 +38,16 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {0x2026, "an ellipsis", "`...`"},
     {0x2192, "an arrow", "`->`"},
     {0x2212, "a minus sign", "`-`"},
+    {0x2217, "an asterisk operator", "`*`"},
+    {0x221A, "a square root sign", "`sqrt(x)`"},
+    {0x221E, "an infinity sign", "`inf`"},
     {0x2260, "a not-equal sign", "`!=`"},
     {0x2264, "a less-or-equal sign", "`<=`"},
     {0x2265, "a greater-or-equal sign", "`>=`"},
+    {0x22C5, "a dot operator", "`*`"},
+    {0xFF08, "a full-width parenthesis", "`(`"},
+    {0xFF09, "a full-width parenthesis", "`)`"},
+    {0xFF0C, "a full-width comma", "`,`"},
 });
 
 char32_t first_code(std::string_view text) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "algebra/diagnosis.hpp"
+#include "parser/habits.hpp"
 #include "parser/parser.hpp"
 
 namespace ricci::core::parsing {
@@ -9,6 +11,10 @@ namespace ricci::core::parsing {
 void fail_at(const Source& source, Span span, const std::string& message, ErrorKind kind) {
   Error error(kind, message);
   source.locate(error, span);
+  // The other messages know the fault, and say what to write.
+  if (message.starts_with("expected ")) {
+    add_hint(error, habit_hint(source.text, span.begin, message.starts_with("expected `{`")));
+  }
   throw Error(error);
 }
 

@@ -62,7 +62,7 @@ Status Runner::attempt(const std::function<void(const std::stop_token&)>& work) 
     work(watcher_.begin(options_.timeout));
     return Status::done;
   } catch (const Error& error) {
-    return fail(error.kind() == Error::Kind::cancelled ? watcher_.reason(error.position()) : error);
+    return fail(error.kind() == Error::Kind::cancelled ? watcher_.reason(&error) : error);
   } catch (const std::bad_alloc&) {
     return fail(Error(Error::Kind::limit, "out of memory: the machine has no more to give"));
   }

@@ -59,14 +59,17 @@ std::stop_token Watcher::begin(std::optional<Seconds> time_limit) {
   return work_.get_token();
 }
 
-Error Watcher::reason(const Position* position) const {
+Error Watcher::reason(const Error* ending) const {
   const std::lock_guard lock(mutex_);
   Error error =
       timed_out_ ? Error(Error::Kind::limit,
                          fmt::format("the time limit of {} s was passed (--timeout)", time_limit_->count()))
                  : Error(Error::Kind::cancelled, "interrupted");
-  if (position != nullptr) {
-    error.set_position(*position);
+  if (ending != nullptr && ending->position() != nullptr) {
+    error.set_position(*ending->position());
+  }
+  if (ending != nullptr && ending->diagnosis() != nullptr) {
+    error.set_diagnosis(*ending->diagnosis());
   }
   return error;
 }

@@ -27,8 +27,8 @@ class Watcher {
   /// Starts a piece of work, in place of any earlier one, and gives its token.
   std::stop_token begin(std::optional<Seconds> time_limit);
 
-  /// Why the work was stopped, as an error at `position` if there is one.
-  [[nodiscard]] Error reason(const Position* position) const;
+  /// Why the work was stopped, with the position and diagnosis of the error that it ended in, if any.
+  [[nodiscard]] Error reason(const Error* ending) const;
 
  private:
   void watch(const std::stop_token& closing);

@@ -40,6 +40,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_speculation(const SyntaxNode& body)
     if (error.kind() != ErrorKind::limit && error.kind() != ErrorKind::cancelled) {
       flow_ = Flow::normal;
       error_ = nullptr;
+      unwound_.clear();
       machine_.trace().forget_since(opening);
       stack_.resize(base);
       stack_.emplace_back();

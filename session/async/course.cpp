@@ -4,6 +4,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include "algebra/diagnosis.hpp"
 #include "eval/environment.hpp"
 #include "session/async/scheduler.hpp"
 
@@ -39,9 +40,7 @@ class Stopper {
       std::rethrow_exception(failure);
     } catch (const Cancelled& cancelled) {
       DeadlineExceeded exceeded;
-      if (cancelled.position() != nullptr) {
-        exceeded.set_position(*cancelled.position());
-      }
+      inherit_origin(exceeded, cancelled);
       return std::make_exception_ptr(exceeded);
     } catch (...) {
       return failure;

@@ -1,6 +1,7 @@
 #include "ricci/worker.hpp"
 
 #include "algebra/array_algebra.hpp"
+#include "algebra/diagnosis.hpp"
 #include "session/compile/compiled.hpp"
 #include "session/compile/model.hpp"
 #include "session/engine.hpp"
@@ -154,9 +155,7 @@ TensorSpecs Worker::prepare(const TensorSpecs& inputs, const Limits& limits) {
       if (whole == 1) {
         Error explained(error.kind(),
                         fmt::format("{} (on made-up inputs: give samples to prepare_on)", error.what()));
-        if (error.position() != nullptr) {
-          explained.set_position(*error.position());
-        }
+        core::inherit_origin(explained, error);
         throw Error(explained);
       }
     }

@@ -2,6 +2,8 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "expr/excerpt.hpp"
+
 namespace ricci::core {
 namespace {
 
@@ -42,6 +44,47 @@ BOOST_AUTO_TEST_CASE(clips_a_long_line_around_the_place) {
   BOOST_TEST(position(line, 0, 200'001).excerpt == side.substr(0, 120) + "...\n^" + std::string(119, '~'));
   BOOST_TEST(position(line, 200'001, 200'001).excerpt ==
              "..." + side.substr(0, 120) + "\n" + std::string(123, ' ') + "^");
+}
+
+BOOST_AUTO_TEST_CASE(counts_the_columns_of_wide_and_combining_characters) {
+  BOOST_TEST(position("数🙂 据x", 8, 12).excerpt == "数🙂 据x\n     ^~~");
+  BOOST_TEST(position("e\u0301 x\u0302y", 4, 8).excerpt == "e\u0301 x\u0302y\n  ^~");
+  std::string wide;
+  for (int count = 0; count < 1000; ++count) {
+    wide += "数";
+  }
+  BOOST_TEST(position(wide, 1500, 1503).excerpt ==
+             "..." + wide.substr(0, 180) + "...\n" + std::string(63, ' ') + "^~");
+}
+
+BOOST_AUTO_TEST_CASE(fits_a_report_to_a_narrow_display) {
+  const std::string side(40, 'a');
+  Error error(ErrorKind::name, "unknown");
+  Source{"a.ric", '\t' + side + "数" + side}.locate(error, {41, 44});
+  BOOST_TEST(error.report({.columns = 27}) ==
+             "a.ric:1:42: error: unknown\n...aaaaaaaaaa数aaaaaaaa...\n             ^~");
+}
+
+BOOST_AUTO_TEST_CASE(shows_operands_apart_if_their_labels_would_be_cut) {
+  const Source source{"a.ric", "left + right_operand"};
+  Error error(ErrorKind::shape, "misfit");
+  source.locate(error, {0, 20});
+  const std::vector<Label> labels{{{7, 20}, "float64 (100, 100)"}};
+  error.set_diagnosis({.operands = {{source.position(labels[0].span), labels[0].text}},
+                       .excerpt = labelled_excerpt(source.text, {0, 20}, labels)});
+  const std::string head = "a.ric:1:1: error: misfit\nleft + right_operand\n";
+  BOOST_TEST(error.report() == head + "^      ~~~~~~~~~~~~~\n       float64 (100, 100)");
+  BOOST_TEST(error.report({.columns = 22}) ==
+             head +
+                 "^~~~~~~~~~~~~~~~~~~~\na.ric:1:8: note: float64 (100, 100)\n"
+                 "left + right_operand\n       ^~~~~~~~~~~~~");
+}
+
+BOOST_AUTO_TEST_CASE(colours_a_report_only_on_request) {
+  Error error(ErrorKind::name, "unknown");
+  Source{"a.ric", "b"}.locate(error, {0, 1});
+  BOOST_TEST(error.report({.colour = true}) ==
+             "\x1b[1ma.ric:1:1:\x1b[0m \x1b[1;31merror:\x1b[0m \x1b[1munknown\x1b[0m\nb\n\x1b[1;31m^\x1b[0m");
 }
 
 BOOST_AUTO_TEST_CASE(keeps_the_first_position_of_an_error) {

@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(json_holds_the_value_or_the_error) {
   check_holds(compact(output()), R"({"kind":"value","message":"a\"b","file":"<expr>","line":2,"column":)");
   BOOST_TEST(errors() == "");
   BOOST_TEST(run({"--json", "absent.ric"}) == 1);
-  check_holds(compact(output()), R"("file":null,"line":null,"column":null})");
+  check_holds(compact(output()), R"("file":null,"line":null,"column":null,)");
 }
 
 BOOST_AUTO_TEST_CASE(check_runs_nothing) {
