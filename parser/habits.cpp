@@ -24,7 +24,7 @@ constexpr auto conditional_hint = "write `if c { a } else { b }`, or `where(c, a
 constexpr auto else_if_hint = "write `else if`";
 constexpr auto function_hint = "define a function with `f(x) = x^2` or `fn f(x) { ... }`";
 constexpr auto import_hint =
-    "NumPy's and SymPy's functions are built in, with no prefix; `import \"file.ric\"` runs a file";
+    "functions such as `sin` and `solve` are built in; `import \"file.ric\"` runs a file";
 constexpr auto lambda_hint = "write a function without a name as `x -> x^2` or `(x, y) -> x + y`";
 constexpr auto loop_hint = "write a counted loop as `for i in range(n) { ... }`, which runs from 0 to n - 1";
 constexpr auto range_hint =
@@ -85,7 +85,7 @@ constexpr auto foreign_signs = std::to_array<ForeignSign>({
     {".", "/", "`/` already divides each element"},
     {".", "^", "`^` already raises each element; the matrix power is `matrix_power(A, n)`"},
     {".", "'", transpose_hint},
-    {".", ".", range_hint},
+    {"..", "", range_hint},
     {"==", "=", "write `==`"},
     {"!=", "=", "write `!=`"},
     {"<", ">", "write `!=`"},
@@ -96,6 +96,7 @@ constexpr auto foreign_signs = std::to_array<ForeignSign>({
     {"", "@(", lambda_hint},
     {"", "?", conditional_hint},
     {"", "/*", comment_hint},
+    {"/", "*", comment_hint},
 });
 
 bool is_digit(char byte) {
@@ -123,9 +124,10 @@ std::string_view trailing_word(std::string_view text) {
 /// What surrounds the place where the text failed.
 struct Scene {
   std::string_view before;     ///< All the text up to the place.
-  std::string_view after;      ///< The rest of the line.
+  std::string_view after;      ///< The rest of the line, trimmed. Empty if that is a comment.
   std::string_view statement;  ///< Its part on this line before the place, trimmed.
   char bracket = 0;            ///< The innermost that was opened on this line and is still open.
+  bool is_in_string = false;
   bool expects_block = false;
 
   [[nodiscard]] std::string_view first_word() const { return leading_word(statement); }
@@ -171,11 +173,12 @@ Scene scene_at(std::string_view text, std::size_t place, bool expects_block) {
       levels.back().statement_begin = index + 1;
     }
   }
-  const std::string_view after = text.substr(place);
+  const std::string_view after = trimmed(text.substr(place, text.find_first_of("\r\n", place) - place));
   return {.before = before,
-          .after = after.substr(0, after.find_first_of("\r\n")),
+          .after = after.starts_with('#') ? "" : after,
           .statement = trimmed(line.substr(levels.back().statement_begin)),
           .bracket = levels.back().bracket,
+          .is_in_string = quote != 0,
           .expects_block = expects_block};
 }
 
@@ -185,9 +188,8 @@ std::string_view foreign_word_hint(std::string_view word) {
 }
 
 std::string misspelling_hint(std::string_view word) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"if", "else", "for", "while", "return", "fn", "let", "sym", "import",
-                                       "del", "def", "function", "lambda"});
+  constexpr auto words = std::to_array<std::string_view>(
+      {"if", "else", "for", "while", "return", "fn", "let", "sym", "import", "del", "def", "function"});
   const std::string_view meant = likely_meant(word, words);
   // One wrong letter in three would make `sum` a slip for `sym`.
   const auto same_letter = [](char one, char other) { return (one | ' ') == (other | ' '); };
@@ -195,8 +197,7 @@ std::string misspelling_hint(std::string_view word) {
       (word.size() <= 3 && meant.size() <= 3 && !std::ranges::is_permutation(word, meant, same_letter))) {
     return {};
   }
-  if (const std::string_view hint = meant == "lambda" ? lambda_hint : foreign_word_hint(meant);
-      !hint.empty()) {
+  if (const std::string_view hint = foreign_word_hint(meant); !hint.empty()) {
     return std::string(hint);
   }
   return fmt::format("`{}` may be a slip for `{}`", word, meant);
@@ -224,7 +225,11 @@ std::string keyword_hint(const Scene& scene) {
 
 std::string_view word_hint(const Scene& scene) {
   const std::string_view next = scene.next_word();
-  if (scene.last_word() == "lambda" && (scene.is_at_operand() || scene.is_at(':'))) {
+  constexpr std::array<std::string_view, 1> lambda{"lambda"};
+  const bool follows_lambda =
+      scene.last_word() == lambda[0] || !likely_meant(scene.last_word(), lambda).empty();
+  if (follows_lambda && scene.after.find(':') != std::string_view::npos &&
+      (scene.is_at_operand() || scene.is_at(':'))) {
     return lambda_hint;
   }
   if (scene.statement == "import" && !next.empty()) {
@@ -295,9 +300,8 @@ std::string_view sign_hint(const Scene& scene) {
     return scene.touches_operand() ? "write `factorial(n)`" : "write `not x`, or `~x` for each element";
   }
   if (scene.is_at('\\')) {
-    return trimmed(scene.after).size() == 1
-               ? "a line goes on by itself after an operator, or inside `(` or `[`"
-               : "write `solve(A, b)`, or `lstsq(A, b)` if A is not square";
+    return scene.after.size() == 1 ? "a line goes on by itself after an operator, or inside `(` or `[`"
+                                   : "write `solve(A, b)`, or `lstsq(A, b)` if A is not square";
   }
   if (scene.statement.empty() && (scene.is_at('%') || scene.after.starts_with("//"))) {
     return comment_hint;
@@ -363,6 +367,9 @@ std::string_view gap_hint(const Scene& scene) {
 
 std::string habit_hint(std::string_view text, std::size_t place, bool expects_block) {
   const Scene scene = scene_at(text, place, expects_block);
+  if (scene.is_in_string) {
+    return {};
+  }
   if (const std::string_view hint = word_hint(scene); !hint.empty()) {
     return std::string(hint);
   }
