@@ -23,7 +23,7 @@ constexpr std::string_view modules =
 
 constexpr auto foreign_names = std::to_array<ForeignNames>({
     // Python and its kin.
-    {"null nil NULL nothing undefined", "write `None`"},
+    {"null nil NULL undefined", "write `None`"},
     {"pass", "an empty body is `{}`"},
     {"append push extend",
      "values never change; grow a tuple with `t += (x,)`, and a tensor with `concatenate`"},
