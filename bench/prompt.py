@@ -27,7 +27,7 @@ def read_through(terminal: int, text: bytes) -> None:
 def start(state: str) -> tuple[int, int]:
     process, terminal = pty.fork()
     if process == 0:
-        os.execve(PROGRAM, [PROGRAM], {"TERM": "xterm", "NO_COLOR": "1", "XDG_STATE_HOME": state})
+        os.execve(PROGRAM, [str(PROGRAM)], {"TERM": "xterm", "NO_COLOR": "1", "XDG_STATE_HOME": state})
     read_through(terminal, PROMPT)
     return process, terminal
 

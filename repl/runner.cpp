@@ -55,6 +55,9 @@ void Runner::reset(const std::stop_token& stop) {
 Status Runner::attempt(const std::function<void(const std::stop_token&)>& work) {
   const auto fail = [&](const Error& error) {
     status_line_.end_open_line();
+    if (error.kind() == Error::Kind::cancelled && has_cursor(Stream::errors)) {
+      write_message("\r\33[K");  // The terminal has echoed ^C.
+    }
     report(error, options_.json);
     return status_of(error);
   };

@@ -60,21 +60,73 @@ std::string overview() {
   return text + '\n';
 }
 
+std::optional<std::string> builtin_help(const std::string& name) {
+  std::string text;
+  try {
+    Session({.print = [&](std::string_view more) { text += more; }}).eval(fmt::format("help({})", name));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return text;
+}
+
+std::string unquoted(const std::string& text) {
+  const bool is_quoted =
+      text.size() > 1 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+/// A name, or names joined by dots, so that evaluating it does nothing.
+bool is_name(Session& session, const std::string& text) {
+  using enum NodeExpr::Kind;
+  bool only_names = true;
+  try {
+    session.parse(text).visit([&](const NodeExpr& node) {
+      only_names = only_names && (node.kind() == block || node.kind() == name || node.kind() == attribute);
+      return true;
+    });
+  } catch (const Error&) {
+    return false;
+  }
+  return only_names;
+}
+
 void help(Desk& desk, const std::string& subject) {
+  if (subject.empty()) {
+    return desk.runner.print(overview());
+  }
+  const auto command =
+      std::ranges::find(commands(), subject.starts_with(':') ? subject : ':' + subject, &Command::name);
   const auto topic = std::ranges::find(topics(), subject, &Topic::name);
-  if (subject.empty() || topic != topics().end()) {
-    desk.runner.print(subject.empty() ? overview() : std::string(topic->text));
+  if (command != commands().end()) {
+    desk.runner.print(
+        fmt::format("{} {}\n  A command that {}.\n", command->name, command->argument, command->help));
   }
-  // A topic may be a function's name too.
-  const std::vector<std::string> builtins = desk.runner.session().builtin_names();
-  if (!subject.empty() && (topic == topics().end() || std::ranges::count(builtins, subject) != 0)) {
-    const Value function = desk.runner.evaluate(Script{input_name, subject}, desk.stop);
-    try {
-      desk.runner.session().eval("help(f)", {.variables = Vars{{"f", function}}});
-    } catch (const Error&) {
-      refuse(fmt::format("{} is neither a function nor a topic; :vars describes variables", subject));
-    }
+  if (topic != topics().end()) {
+    desk.runner.print(topic->text);
   }
+
+  // Either may be a function's name too. A variable does not hide a built-in's help.
+  Session& session = desk.runner.session();
+  const bool is_builtin = std::ranges::count(session.builtin_names(), subject) != 0;
+  if (!is_builtin && (command != commands().end() || topic != topics().end())) {
+    return;
+  }
+  const auto refuse_subject = [&] {
+    refuse(fmt::format("{:.40} is neither a function nor a topic; see :help syntax, or :vars for variables",
+                       subject));
+  };
+  if (!is_name(session, subject)) {
+    refuse_subject();
+  }
+  Value function = desk.runner.evaluate(Script{input_name, subject}, desk.stop);
+  if (function.kind() != Value::Kind::function && is_builtin) {
+    return desk.runner.print(builtin_help(subject).value_or(fmt::format("{} is a constant.\n", subject)));
+  }
+  if (function.kind() != Value::Kind::function) {
+    refuse_subject();
+  }
+  session.eval("help(f)", {.variables = Vars{{"f", std::move(function)}}});
 }
 
 void list_variables(Desk& desk, const std::string& dict) {
@@ -87,9 +139,10 @@ void list_variables(Desk& desk, const std::string& dict) {
     rows.push_back({printable(variable.name), variable.type, variable.shape, variable.device,
                     bytes + (variable.is_deferred ? " (deferred)" : "")});
   }
-  desk.runner.print(rows.size() > 1 ? table_text(rows)
-                    : dict.empty()  ? "There are no variables.\n"
-                                    : fmt::format("{} is no dict with entries.\n", dict));
+  desk.runner.print(
+      rows.size() > 1 ? table_text(rows)
+      : dict.empty()  ? "There are no variables.\n"
+                      : fmt::format("There is no dict {} with entries. Name one as in model.layer.\n", dict));
 }
 
 /// The variables that a program's own statements set or change.
@@ -166,16 +219,14 @@ void memory(Desk& desk, const std::string& /*argument*/) {
 void device(Desk& desk, const std::string& name) {
   Session& session = desk.runner.session();
   if (!name.empty()) {
-    session.set_device(name);
+    session.set_device(unquoted(name));
   }
   const Value all = Session().eval("join(devices(), ', ')", desk.stop);
   desk.runner.print(fmt::format("New tensors are made on {}. Devices: {}.\n", session.device(), all.str()));
 }
 
 void load(Desk& desk, const std::string& path) {
-  const bool is_quoted =
-      path.size() > 1 && (path.front() == '"' || path.front() == '\'') && path.back() == path.front();
-  Script script = Script::read(is_quoted ? path.substr(1, path.size() - 2) : path);
+  Script script = Script::read(with_home(unquoted(path)));
   script.value_unused = true;
   desk.runner.evaluate(std::move(script), desk.stop);
 }
@@ -214,14 +265,24 @@ std::span<const Command> commands() {
   return table;
 }
 
+const Command* find_command(std::string_view start) {
+  const auto starts_so = [&](const Command& command) { return command.name.starts_with(start); };
+  return std::ranges::count_if(table, starts_so) == 1 ? &*std::ranges::find_if(table, starts_so) : nullptr;
+}
+
+std::string with_home(std::string_view path) {
+  const char* home = std::getenv("HOME");
+  return path.starts_with("~/") && home != nullptr ? home + std::string(path.substr(1)) : std::string(path);
+}
+
 void run_command(Desk& desk, std::string_view input) {
   const std::string_view name = input.substr(0, input.find_first_of(" \t\n"));
   const std::string argument = boost::trim_copy(std::string(input.substr(name.size())));
-  const auto starts_so = [&](const Command& command) { return command.name.starts_with(name); };
-  if (std::ranges::count_if(table, starts_so) != 1) {
+  const Command* found = find_command(name);
+  if (found == nullptr) {
     refuse(fmt::format("there is no command {:.40}; :help lists them", name));
   }
-  const Command& command = *std::ranges::find_if(table, starts_so);
+  const Command& command = *found;
   if (argument.empty() ? !command.argument.empty() && !command.argument.starts_with('[')
                        : command.argument.empty()) {
     refuse(boost::trim_copy(fmt::format("usage: {} {}", command.name, command.argument)));

@@ -28,6 +28,12 @@ struct Command {
 
 std::span<const Command> commands();
 
+/// The only one that starts so, or null.
+const Command* find_command(std::string_view start);
+
+/// A path with the home folder for its `~/`, as a shell would have it.
+std::string with_home(std::string_view path);
+
 /// Runs an input that starts with a colon.
 void run_command(Desk& desk, std::string_view input);
 

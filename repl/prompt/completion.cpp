@@ -132,7 +132,8 @@ Completions members(Session& session, std::string_view object, std::string_view 
 }
 
 Completions in_source(Session& session, std::string_view text) {
-  const Outline outline(text);
+  Outline outline;
+  outline.add(text);
   if (outline.open_quote) {
     return in_string(session, text, *outline.open_quote);
   }
@@ -161,10 +162,12 @@ Completions in_command(Session& session, std::string_view text) {
     }
     return among(std::move(names), text);
   }
-  const std::string_view name = text.substr(0, space);
+  const Command* command = find_command(text.substr(0, space));
+  const std::string_view name = command != nullptr ? command->name : "";
   const std::string_view rest = text.substr(std::min(text.find_first_not_of(' ', space), text.size()));
   if (name == ":load") {
-    return paths(rest);
+    const bool is_quoted = rest.starts_with('"') || rest.starts_with('\'');
+    return paths(with_home(rest.substr(is_quoted ? 1 : 0)));
   }
   if (name == ":device") {
     return among({"cpu", "cuda"}, rest);

@@ -40,6 +40,13 @@ std::string Keyboard::read_through(std::string_view end) {
   return text;
 }
 
+std::string_view Keyboard::sequence_ahead() {
+  const std::string_view ahead = typed_ahead();
+  const std::size_t last = ahead.find_first_not_of("0123456789;", 1);
+  const bool is_whole = (ahead.starts_with('[') || ahead.starts_with('O')) && last != std::string_view::npos;
+  return is_whole && ahead[last] >= '@' ? ahead.substr(0, last + 1) : "";
+}
+
 std::string_view Keyboard::typed_ahead() {
   if (input_is_ready()) {
     read_more_input(bytes_);

@@ -15,6 +15,11 @@ class Keyboard {
   /// All up to `end`, which is taken too, or else up to the end of input.
   std::string read_through(std::string_view end);
 
+  /// After an escape: the rest of a function key's sequence, as in `[1;5C`, or nothing. It stays unread.
+  std::string_view sequence_ahead();
+
+  void skip(std::size_t bytes) { next_ += bytes; }
+
   /// What can be read without waiting.
   std::string_view typed_ahead();
 

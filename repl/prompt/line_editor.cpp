@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <sstream>
 #include <utility>
 
 #include "repl/prompt/history.hpp"
@@ -17,6 +18,9 @@ namespace ricci::repl {
 namespace {
 
 constexpr wchar_t control_c = L'\3';
+constexpr wchar_t control_d = L'\4';
+constexpr wchar_t escape = L'\33';
+constexpr wchar_t spare_key = L'\34';
 constexpr std::string_view indentation = "  ";
 
 /// In a prompt, it encloses what takes no columns.
@@ -68,6 +72,9 @@ void LineEditor::bind(const wchar_t* keys, const wchar_t* name) {
   };
   el_wset(editor_.get(), EL_ADDFN, name, name, run);
   el_wset(editor_.get(), EL_BIND, keys, name, nullptr);
+  if (keys[0] == L'^') {  // In vi's command mode too.
+    el_wset(editor_.get(), EL_BIND, L"-a", keys, name, nullptr);
+  }
 }
 
 LineEditor::LineEditor(std::function<Completions(std::string_view)> complete)
@@ -91,7 +98,6 @@ LineEditor::LineEditor(std::function<Completions(std::string_view)> complete)
       editor, EL_GETCFN, +[](EditLine* from, wchar_t* key) noexcept { return owner(from).read_key(*key); });
   el_wset(editor, EL_SETTY, L"-d", L"-isig", nullptr);
   constexpr std::array<std::array<const wchar_t*, 2>, 9> usual_keys{{
-      {L"^R", L"em-inc-search-prev"},
       {L"^W", L"ed-delete-prev-word"},
       {L"^U", L"vi-kill-line-prev"},
       {L"\\e[3~", L"ed-delete-next-char"},
@@ -99,14 +105,16 @@ LineEditor::LineEditor(std::function<Completions(std::string_view)> complete)
       {L"\\e[4~", L"ed-move-to-end"},
       {L"\\e[1;5C", L"em-next-word"},
       {L"\\e[1;5D", L"ed-prev-word"},
-      {L"\\e[201~", L"ed-ignore"},
+      {L"\\e[1;3C", L"em-next-word"},
+      {L"\\e[1;3D", L"ed-prev-word"},
   }};
   for (const auto& [keys, command] : usual_keys) {
     el_wset(editor, EL_BIND, keys, command, nullptr);
   }
   el_source(editor, nullptr);  // The user's .editrc, which may choose vi's keys.
+  el_wset(editor, EL_BIND, L"^R", L"em-inc-search-prev", nullptr);
   bind<&LineEditor::complete>(L"^I", L"ricci-complete");
-  bind<&LineEditor::paste>(L"\\e[200~", L"ricci-paste");
+  bind<&LineEditor::run_deferred>(L"^\\", L"ricci-deferred");
   bind<&LineEditor::close_brace>(L"}", L"ricci-close-brace");
   bind<&LineEditor::suspend>(L"^Z", L"ricci-suspend");
 }
@@ -118,6 +126,9 @@ LineEditor& LineEditor::owner(EditLine* editor) {
 }
 
 LineEditor::Line LineEditor::read(bool continues, std::size_t indent) {
+  if (!is_terminal(Stream::errors)) {
+    return read_unedited(continues);
+  }
   const bool has_colour = display_of(Stream::errors).colour;
   // libedit drops an invisible part that ends a prompt, so the space comes last.
   prompt_ = widened(has_colour ? fmt::format("\1\33[32m\1{:.3}\1\33[0m\1 ", prompt_text(continues))
@@ -129,10 +140,8 @@ LineEditor::Line LineEditor::read(bool continues, std::size_t indent) {
   if (!preset_.empty()) {
     el_wpush(editor_.get(), widened(std::exchange(preset_, {})).c_str());
   }
-  if (!is_terminal(Stream::errors)) {
-    write_message(prompt_text(continues));
-  }
   columns_ = display_of(Stream::errors).columns;
+  deferred_ = nullptr;
   el_resize(editor_.get());
   // libedit would show the prompt first, and a Ctrl-D or Ctrl-C just then would be lost.
   el_wset(editor_.get(), EL_PREP_TERM, 1);
@@ -147,7 +156,7 @@ LineEditor::Line LineEditor::read(bool continues, std::size_t indent) {
     echo_paste(line.text, continues);
   } else if (line.end == Line::End::cancelled) {
     write_message("^C\n");
-  } else if (typed == nullptr || count <= 0) {
+  } else if (line.end == Line::End::end_of_input || typed == nullptr || count <= 0) {
     line.end = Line::End::end_of_input;
   } else {
     line.text = narrowed({typed, static_cast<std::size_t>(count)});
@@ -161,26 +170,124 @@ void LineEditor::remember(const std::string& entry) {
   history_w(history_.get(), &event, H_ENTER, widened(entry).c_str());
 }
 
+LineEditor::Line LineEditor::read_unedited(bool continues) {
+  write_message(prompt_text(continues));
+  std::wstring text;
+  for (std::optional<wchar_t> key = keyboard_.read(); key != L'\n'; key = keyboard_.read()) {
+    if (!key) {
+      return {Line::End::end_of_input, narrowed(text)};
+    }
+    text += *key;
+  }
+  return {Line::End::entered, narrowed(text)};
+}
+
 int LineEditor::read_key(wchar_t& key) {
-  std::optional<wchar_t> next;
   try {
     // In a search, libedit asks again after a failure.
-    next = outcome_ ? std::nullopt : keyboard_.read();
+    while (!outcome_) {
+      const std::optional<wchar_t> next = keyboard_.read();
+      if (!next) {
+        break;
+      }
+      follow_resize();
+      if (const std::optional<wchar_t> meant = translated(*next)) {
+        key = *meant;
+        return 1;
+      }
+    }
   } catch (const Error&) {
-    next = std::nullopt;  // The terminal has gone.
+    // The terminal has gone, which is the end of input.
   }
-  if (next == control_c) {
+  return 0;
+}
+
+std::optional<wchar_t> LineEditor::translated(wchar_t key) {
+  if (key == control_c) {
     outcome_ = Line{Line::End::cancelled};
-    return 0;
+    return deferred([this] { el_cursor(editor_.get(), static_cast<int>(whole_line().size())); });
   }
+  if (key == control_d && whole_line().find_first_not_of(L' ') == std::wstring_view::npos) {
+    outcome_ = Line{Line::End::end_of_input};
+    return std::nullopt;
+  }
+  return key == escape ? translated_sequence() : key;
+}
+
+// Binding the mark of a paste in libedit would leave vi's keys without Escape.
+std::optional<wchar_t> LineEditor::translated_sequence() {
+  constexpr auto bound = std::to_array<std::string_view>(
+      {"A", "B", "C", "D", "H", "F", "1~", "3~", "4~", "1;3C", "1;3D", "1;5C", "1;5D"});
+  const std::string sequence(keyboard_.sequence_ahead());
+  if (sequence.empty()) {
+    return escape;
+  }
+  const std::string name = sequence.substr(1);
+  const bool goes_up = name == "A" && before_cursor().find(L'\n') != std::wstring_view::npos;
+  const bool goes_down =
+      name == "B" && whole_line().find(L'\n', before_cursor().size()) != std::wstring_view::npos;
+  if (!goes_up && !goes_down && std::ranges::count(bound, name) != 0) {
+    return escape;
+  }
+  keyboard_.skip(sequence.size());
+  if (goes_up || goes_down) {
+    return deferred([this, goes_up] { move_by_line(goes_up); });
+  }
+  if (name == "200~") {
+    return deferred([this, text = cleaned_paste(keyboard_.read_through("\33[201~"))] { paste(text); });
+  }
+  return std::nullopt;
+}
+
+wchar_t LineEditor::deferred(std::function<void()> step) {
+  deferred_ = std::move(step);
+  return spare_key;
+}
+
+unsigned char LineEditor::run_deferred() {
+  if (deferred_) {
+    std::exchange(deferred_, nullptr)();
+  }
+  return CC_REFRESH;
+}
+
+// The terminal has wrapped the line anew.
+void LineEditor::follow_resize() {
   if (const std::size_t columns = display_of(Stream::errors).columns;
       std::exchange(columns_, columns) != columns) {
     el_resize(editor_.get());
-    write_message("\r\33[K");
+    const std::size_t row = row_of(before_cursor());
+    write_message(row != 0 ? fmt::format("\33[{}A\r\33[J", row) : "\r\33[J");
     el_wset(editor_.get(), EL_REFRESH);
   }
-  key = next.value_or(L'\0');
-  return next ? 1 : 0;
+}
+
+std::size_t LineEditor::row_of(std::wstring_view text) const {
+  std::istringstream lines(std::string(prompt_text(false)) + narrowed(text) + '\n');
+  std::size_t rows = 0;
+  for (std::string line; std::getline(lines, line);) {
+    rows += columns_of(line) / columns_ + 1;
+  }
+  return rows - 1;
+}
+
+void LineEditor::leave_line() const {
+  write_message(std::string(row_of(whole_line()) - row_of(before_cursor()) + 1, '\n'));
+}
+
+void LineEditor::move_by_line(bool up) {
+  const std::wstring_view text = whole_line();
+  const std::size_t cursor = before_cursor().size();
+  const auto start_of_line = [&](std::size_t place) { return text.substr(0, place).rfind(L'\n') + 1; };
+  const std::size_t column = cursor - start_of_line(cursor);
+  const std::size_t start = up ? start_of_line(cursor - column - 1) : text.find(L'\n', cursor) + 1;
+  const std::size_t target = std::min({start + column, text.find(L'\n', start), text.size()});
+  el_cursor(editor_.get(), static_cast<int>(target) - static_cast<int>(cursor));
+}
+
+std::wstring_view LineEditor::whole_line() const {
+  const LineInfoW* line = el_wline(editor_.get());
+  return {line->buffer, line->lastchar};
 }
 
 std::wstring_view LineEditor::before_cursor() const {
@@ -213,16 +320,15 @@ unsigned char LineEditor::complete() {
   if (completions.words.size() == 1) {
     return CC_NORM;
   }
-  write_message('\n' + in_columns(completions.words, columns_));
+  leave_line();
+  write_message(in_columns(completions.words, columns_));
   return CC_REDISPLAY;
 }
 
-unsigned char LineEditor::paste() {
-  const std::string text = cleaned_paste(keyboard_.read_through("\33[201~"));
+void LineEditor::paste(const std::string& text) {
   const std::size_t last_break = text.rfind('\n');
   if (last_break == std::string::npos) {
-    insert(text);
-    return CC_REFRESH;
+    return insert(text);
   }
   // libedit shows no more than a screenful, so whole lines pass it by.
   const LineInfoW* line = el_wline(editor_.get());
@@ -232,7 +338,6 @@ unsigned char LineEditor::paste() {
       preset_, [](char byte) { return byte == '\t' || byte == '\n'; }, ' ');
   el_cursor(editor_.get(), static_cast<int>(line->lastchar - line->cursor));
   el_deletestr(editor_.get(), static_cast<int>(before_cursor().size()));
-  return CC_REFRESH;
 }
 
 void LineEditor::echo_paste(std::string_view lines, bool continues) {
@@ -240,8 +345,10 @@ void LineEditor::echo_paste(std::string_view lines, bool continues) {
   std::string text = "\r\33[K";
   for (std::size_t start = 0; start <= lines.size(); continues = true) {
     const std::size_t end = std::min(lines.find('\n', start), lines.size());
-    text += styled(prompt_text(continues), Style::green, display) +
-            printable(lines.substr(start, end - start)) + '\n';
+    std::string_view line = lines.substr(start, end - start);
+    const bool starts_entry = line.starts_with(entry_mark);
+    line.remove_prefix(starts_entry ? entry_mark.size() : 0);
+    text += styled(prompt_text(continues && !starts_entry), Style::green, display) + printable(line) + '\n';
     start = end + 1;
   }
   write_message(text);

@@ -47,19 +47,38 @@ class LineEditor {
   void bind(const wchar_t* keys, const wchar_t* name);
   static LineEditor& owner(EditLine* editor);
 
+  Line read_unedited(bool continues);
   int read_key(wchar_t& key);
+
+  /// What libedit is to get for a key; nothing for one that it would insert as rubbish.
+  std::optional<wchar_t> translated(wchar_t key);
+  std::optional<wchar_t> translated_sequence();
+
+  /// Gives a key that makes libedit run the step, so that it then shows the result.
+  wchar_t deferred(std::function<void()> step);
+  unsigned char run_deferred();
+
+  void follow_resize();
+  [[nodiscard]] std::size_t row_of(std::wstring_view text) const;
+
+  /// Puts the terminal's cursor under all the rows of the line.
+  void leave_line() const;
+
+  void move_by_line(bool up);
+  void paste(const std::string& text);
   unsigned char complete();
-  unsigned char paste();
   unsigned char close_brace();
   unsigned char suspend();
   void insert(std::string_view text);
   [[nodiscard]] std::wstring_view before_cursor() const;
+  [[nodiscard]] std::wstring_view whole_line() const;
   void echo_paste(std::string_view lines, bool continues);
 
   std::function<Completions(std::string_view)> complete_;
   Keyboard keyboard_;
   std::unique_ptr<HistoryW, decltype(&history_wend)> history_;
   std::unique_ptr<EditLine, decltype(&el_end)> editor_;
+  std::function<void()> deferred_;
   std::wstring prompt_;
   std::string preset_;           // Goes into the next line before any key does.
   std::optional<Line> outcome_;  // Of a line that something other than Enter has ended.

@@ -2,7 +2,7 @@
 
 namespace ricci::repl {
 
-Outline::Outline(std::string_view text) {
+void Outline::add(std::string_view text) {
   for (std::size_t offset = 0; offset < text.size(); ++offset) {
     const char character = text[offset];
     const auto is_among = [&](std::string_view set) { return set.find(character) != std::string_view::npos; };

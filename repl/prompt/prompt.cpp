@@ -8,6 +8,7 @@
 #include "repl/prompt/history.hpp"
 #include "repl/prompt/line_editor.hpp"
 #include "repl/prompt/outline.hpp"
+#include "repl/prompt/pasting.hpp"
 #include "repl/streams.hpp"
 
 namespace ricci::repl {
@@ -49,9 +50,13 @@ class Prompt {
       }
       runner_.attempt([&](const std::stop_token& stop) {
         desk.stop = stop;
-        evaluate(desk, as_meant(*input));
+        for (const std::string& entry : entries_of(*input)) {
+          if (!desk.leaves) {
+            evaluate(desk, as_meant(entry));
+            runner_.status_line().end_open_line();
+          }
+        }
       });
-      runner_.status_line().end_open_line();
     }
   }
 
@@ -59,18 +64,26 @@ class Prompt {
   /// The lines of one input, which is not blank. Nothing at the end of input.
   std::optional<std::string> read_input() {
     std::string text;
+    Outline outline;
     while (true) {
-      const LineEditor::Line line = editor_.read(!text.empty(), Outline(text).open_brackets);
-      if (line.end == End::end_of_input && text.empty()) {
+      const LineEditor::Line line = editor_.read(!text.empty(), outline.open_brackets);
+      if (line.end == End::end_of_input && text.empty() && line.text.empty()) {
         return std::nullopt;
       }
-      text = line.end == End::cancelled ? "" : text + line.text + '\n';
-      if (boost::trim_copy(text).empty()) {
+      if (line.end == End::cancelled && !text.empty()) {
+        editor_.remember(boost::trim_right_copy(text));  // Up brings the finished lines back.
+      }
+      text += line.text + '\n';
+      outline.add(line.text + '\n');
+      // Parsing after each line of a long paste would take quadratic time.
+      const bool goes_on = outline.open_brackets != 0 && !editor_.typed_ahead().empty();
+      if (line.end == End::cancelled || text.find_first_not_of(" \t\n") == std::string::npos) {
         text.clear();
+        outline = {};
       } else if (line.end == End::end_of_input) {
         write_message("\n");
         break;  // Running it says what it lacks.
-      } else if (line.end == End::entered && !is_unfinished(text) && !else_follows()) {
+      } else if (line.end == End::entered && !goes_on && !is_unfinished(text) && !else_follows()) {
         break;
       }
     }
@@ -83,8 +96,10 @@ class Prompt {
     return text;
   }
 
-  bool is_unfinished(std::string_view text) {
-    text.remove_prefix(text.find_first_not_of(" \t\n"));
+  bool is_unfinished(const std::string& input) {
+    const std::vector<std::string> entries = entries_of(input);
+    const std::string last = entries.empty() ? "" : boost::trim_left_copy(entries.back()) + '\n';
+    std::string_view text = last;
     if (text.starts_with(':')) {
       const bool takes_source = text.starts_with(":t") || text.starts_with(":e");
       text = takes_source ? text.substr(text.find_first_of(" \t\n")) : "";
@@ -110,6 +125,9 @@ class Prompt {
       if (bare == typed && !is_variable(bare.substr(0, bare.find('(')))) {
         return std::string(command);
       }
+    }
+    if (bare.starts_with("help ") && bare.find_first_of("=(") == std::string::npos && !is_variable("help")) {
+      return ':' + bare;
     }
     const bool asks =
         (bare.starts_with('?') || bare.ends_with('?')) && bare.find_first_of(" \n#'\"") == std::string::npos;

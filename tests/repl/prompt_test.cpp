@@ -58,6 +58,40 @@ BOOST_AUTO_TEST_CASE(a_line_can_be_edited) {
                    "1") == "8\n");  // Ctrl-U and Ctrl-W.
 }
 
+BOOST_AUTO_TEST_CASE(function_keys_insert_nothing) {
+  BOOST_TEST(enter("1\33[5~\33[15~\33[1;2D\33OP2") == "12\n");
+}
+
+BOOST_AUTO_TEST_CASE(editrc_may_choose_the_keys_of_vi) {
+  folder.write("editrc", "bind -v\n");
+  User user(folder, {}, {"EDITRC=" + (folder / "editrc").string()});
+  BOOST_TEST(user.enter("123\33"
+                        "0x") == "23\n");
+  BOOST_TEST(user.enter("1" + pasted("+ 2")) == "3\n");
+}
+
+BOOST_AUTO_TEST_CASE(arrows_move_among_the_lines_of_a_recalled_input) {
+  enter("(10 +");
+  enter("200)");
+  BOOST_TEST(enter(up + up + left + left + "5") == "305\n");
+}
+
+BOOST_AUTO_TEST_CASE(control_d_ends_an_unfinished_input_with_what_it_lacks) {
+  enter("(1 +");
+  terminal.type(control_d);
+  check_holds(await_prompt(), "error: expected");
+  BOOST_TEST(prompt == ">>> ");
+}
+
+BOOST_AUTO_TEST_CASE(lines_are_read_plainly_if_errors_go_to_a_file) {
+  Terminal plain;
+  Process other({}, folder.path(), {plain.streams().input, plain.streams().output, "log"});
+  plain.type("6 *\r7\r");
+  plain.read_through("42\n");
+  plain.type(control_d);
+  BOOST_TEST(other.wait() == 0);
+}
+
 BOOST_AUTO_TEST_CASE(names_may_be_in_any_alphabet_whatever_the_locale) {
   User plain(folder, {}, {"LC_ALL=C"});
   plain.enter("θ = 2; été = 3; 長さ = 4");
@@ -83,9 +117,15 @@ BOOST_AUTO_TEST_CASE(a_paste_is_one_input_which_waits_for_enter) {
   BOOST_TEST(enter("5") == "no\n5\n");
   BOOST_TEST(enter("1" + pasted("\t+ 2")) == "3\n");
 
-  terminal.type(pasted(">>> a = 2\r>>> (a +\r... 1)\r3\r"));
+  terminal.type(pasted(">>> a = 2\r>>> (a +\r... 1)\r3\r>>> ans * 2\r6\r>>> :vars a"));
   await_prompt();
-  BOOST_TEST(enter("") == "3\n");
+  BOOST_TEST(enter("").starts_with("3\n6\nThere is no dict a"));
+
+  terminal.type(pasted("b = 1\r:memory\rerror('here')\r:quit\r"));
+  await_prompt();
+  const std::string shown = enter("");
+  check_holds(shown, "at the peak");
+  check_holds(shown, "error: here");
 
   std::string long_program = "n = 0\r";
   for (int line = 0; line < 3000; ++line) {
@@ -111,7 +151,7 @@ BOOST_AUTO_TEST_CASE(tab_completes_names_keys_commands_and_paths) {
   folder.write("folder/numbers é.csv", "1\n2\n");
   folder.write("script.ric", "loaded = 9");
   BOOST_TEST(enter("sum(load('fol\tnum\t))") == "3.0\n");
-  enter(":lo\tscr\t");
+  enter(":l ~/scr\t");
   BOOST_TEST(enter("loade\t") == "9\n");
 
   terminal.type("arcs\t\t");
@@ -228,7 +268,10 @@ BOOST_AUTO_TEST_CASE(help_covers_commands_functions_and_topics) {
   check_holds(enter(":help solve"), "solve(");
   check_holds(enter("solve?"), "solve(");
   check_holds(enter(":help solv"), "did you mean 'solve'");
-  check_holds(enter(":help pi"), "neither a function nor a topic");
+  check_holds(enter(":help print('ran')"), "neither a function nor a topic");
+  check_holds(enter(":help time"), ":time EXPR");
+  enter("sum = 0");
+  check_holds(enter(":help sum"), "sum(x");
   check_holds(enter(":frobnicate"), "there is no command :frobnicate");
   check_holds(enter(":load"), "usage: :load FILE");
 

@@ -31,7 +31,7 @@ class User {
   }
 
   std::string await_prompt() {
-    const std::string shown = boost::erase_last_copy(terminal.read_through(line_begins), line_begins);
+    std::string shown = boost::erase_last_copy(terminal.read_through(line_begins), line_begins);
     prompt = terminal.read_through(" ");
     return shown;
   }
