@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "algebra/loop_nest.hpp"
+#include "backends/cpu/task_blocks.hpp"
 
 #ifdef __x86_64__
 #define RICCI_AVX2 [[gnu::target("avx2,fma")]]
@@ -133,12 +134,13 @@ class Correlation {
     const std::int64_t bands = divide_up(height_, band_rows_);
     const std::int64_t cost = band_rows_ * width_ * (depth() * std::min(filters_, block_filters) / 2 + 4);
     const std::int64_t tasks = images_.shape()[0] * groups_ * bands * blocks;
+    // A last strip reads and writes past its windows.
+    const std::int64_t pixel_count = channels_ * copied_rows_ * pitch_ + Strip<T>::windows;
+    const std::int64_t sum_count = uses_strips_ ? copied_rows_ * pitch_ + Strip<T>::windows : 0;
+    TaskBlocks scratch(algebra_, {output_.dtype, {pixel_count + sum_count}}, pool.threads_for(tasks, cost));
     pool.for_ranges(tasks, cost, stop, [&](std::int64_t begin, std::int64_t end) {
-      // A last strip reads and writes past its windows.
-      const std::int64_t pixel_count = channels_ * copied_rows_ * pitch_ + Strip<T>::windows;
-      const std::int64_t sum_count = uses_strips_ ? copied_rows_ * pitch_ + Strip<T>::windows : 0;
-      const Array scratch = algebra_.allocate({output_.dtype, {pixel_count + sum_count}});
-      T* pixels = scratch.elements<T>();
+      const TaskBlocks::Lease lease(scratch);
+      T* pixels = lease.array().elements<T>();
       std::fill_n(pixels, pixel_count, T{});
       for (std::int64_t number = begin; number < end && !stop.stop_requested(); ++number) {
         const std::int64_t plane = number / blocks / bands;

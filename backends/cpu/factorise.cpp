@@ -5,6 +5,7 @@
 #include "backends/cpu/abandonable.hpp"
 #include "backends/cpu/elimination.hpp"
 #include "backends/cpu/lapack.hpp"
+#include "backends/cpu/task_blocks.hpp"
 
 namespace ricci::core::cpu {
 namespace {
@@ -47,8 +48,10 @@ class LapackRoutines final : public IRoutines {
     const RoutineCall first = batch[0];
     const Workspace workspace(first);
     const std::int64_t cost = first.cost();
+    TaskBlocks blocks(algebra_, {DType::uint8, {workspace.bytes()}}, pool_.threads_for(batch.size(), cost));
     pool_.for_ranges(batch.size(), cost, stop, [&](std::int64_t begin, std::int64_t end) {
-      const Array memory = algebra_.allocate({DType::uint8, {workspace.bytes()}});
+      const TaskBlocks::Lease lease(blocks);
+      const Array memory = lease.array();
       for (std::int64_t index = begin; index < end && !stop.stop_requested(); ++index) {
         if (cost <= short_call_cost) {
           workspace.run(batch[index], memory.data());

@@ -53,6 +53,11 @@ ThreadPool::ThreadPool(unsigned threads) : threads_(threads) {}
 
 ThreadPool::~ThreadPool() = default;
 
+std::int64_t ThreadPool::threads_for(std::int64_t count, std::int64_t item_cost) const {
+  const bool is_shared = threads_ != 1 && count > divide_up(task_cost, item_cost);
+  return is_shared ? std::min<std::int64_t>(count, usable_threads(threads_)) : 1;
+}
+
 void ThreadPool::share(std::int64_t count, std::int64_t item_cost, const std::stop_token& stop,
                        const RangeJob& job) {
   constexpr double watchable_cost = 1e8;

@@ -25,6 +25,9 @@ class ThreadPool {
     share(count, item_cost, stop, std::cref(job));
   }
 
+  /// The most threads that such a job would use.
+  [[nodiscard]] std::int64_t threads_for(std::int64_t count, std::int64_t item_cost) const;
+
  private:
   struct Arena;
 
