@@ -12,6 +12,8 @@
 namespace ricci::repl {
 namespace {
 
+constexpr const char* explained_name = "<explain>";
+
 using Row = std::vector<std::string>;
 
 [[noreturn]] void refuse(const std::string& message) {
@@ -189,23 +191,36 @@ void time(Desk& desk, const std::string& source) {
   desk.runner.print(styled(duration_text(taken), Style::faint, display_of(Stream::output)) + '\n');
 }
 
+/// An error as if the line that `:explain` puts before the source were not there.
+Error without_wrapper(const Error& error) {
+  if (error.position() != nullptr && error.position()->excerpt.starts_with("explain({\n")) {
+    return {error.kind(), error.what()};
+  }
+  const auto move_up = [](Position& position) { position.line -= position.file == explained_name ? 1 : 0; };
+  Error moved = error;
+  if (error.position() != nullptr) {
+    Position position = *error.position();
+    move_up(position);
+    moved.set_position(std::move(position));
+  }
+  if (error.diagnosis() != nullptr) {
+    Diagnosis diagnosis = *error.diagnosis();
+    std::ranges::for_each(diagnosis.operands, move_up, &Note::position);
+    std::ranges::for_each(diagnosis.calls, move_up, &Note::position);
+    moved.set_diagnosis(std::move(diagnosis));
+  }
+  return moved;
+}
+
 void explain(Desk& desk, const std::string& source) {
   // Parsed alone first, so that it is whole, and cannot close the brackets around it.
   static_cast<void>(desk.runner.session().parse(Script{input_name, source}, desk.stop));
   try {
-    const Value steps = desk.runner.evaluate(Script{input_name, "explain({\n" + source + "\n})"}, desk.stop);
+    const Value steps =
+        desk.runner.evaluate(Script{explained_name, "explain({\n" + source + "\n})"}, desk.stop);
     desk.runner.print(boost::trim_right_copy(steps.str()) + '\n');
-  } catch (Error& error) {
-    if (error.position() == nullptr || error.position()->file != input_name) {
-      throw;
-    }
-    if (error.position()->excerpt.starts_with("explain({\n")) {
-      throw Error(error.kind(), error.what());
-    }
-    Position position = *error.position();
-    position.line = std::max<std::size_t>(position.line, 2) - 1;
-    error.set_position(std::move(position));
-    throw;
+  } catch (const Error& error) {
+    throw without_wrapper(error);  // NOLINT(misc-throw-by-value-catch-by-reference)
   }
 }
 

@@ -40,6 +40,13 @@ An update changes only its own variable: no two names share a tensor.
   minimize(p -> sum((p - [1, 2])^2), zeros(2)).x
   find_root(x -> x^2 - 2, 1).x
 )"},
+    {"pictures", R"(They are drawn in the terminal, or into a file with file="name.svg".
+  t = linspace(0, 10, 200)
+  plot(t, sin(t), title="a wave", xlabel="t")
+  plot(x -> exp(-x^2), -3, 3)
+  scatter(randn(200), randn(200)); hist(randn(1000))
+  imshow(sin(t[:, None]) * cos(t))
+)"},
     {"files", R"(The extension names the format: .npy .npz .safetensors .csv .tsv .txt .png.
   save("ones.npy", ones(3)); load("ones.npy")
   save("table.csv", dict(t=[1, 2], y=[2.5, 4.0])); load_table("table.csv").y

@@ -256,7 +256,9 @@ BOOST_AUTO_TEST_CASE(time_and_explain_see_deferred_work) {
   BOOST_TEST((timed.starts_with("5\n") && timed.ends_with("s\n")), timed);
   check_lacks(enter(":vars"), "deferred");
   BOOST_TEST(enter(":explain sum(y^2)") == enter("print(explain(sum(y^2)))"));
-  check_holds(enter(":explain y + missing"), "<input>:1:5: error");
+  check_holds(enter(":explain y + missing"), "<explain>:1:5: error");
+  enter("f(x) = x[5000]");
+  check_holds(enter(":explain f(y)"), "<explain>:1:1");
   enter(":time (1 +");
   check_holds(enter("2)"), "3\n");
 }
@@ -286,7 +288,7 @@ BOOST_AUTO_TEST_CASE(help_covers_commands_functions_and_topics) {
     folder.write("topic.ric", program);
     BOOST_TEST(run({"topic.ric"}) == 0, name << ": " << errors());
   }
-  BOOST_TEST(topics == 8U);
+  BOOST_TEST(topics == 9U);
 }
 
 BOOST_AUTO_TEST_CASE(load_reset_device_and_quit) {
