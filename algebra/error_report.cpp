@@ -121,9 +121,9 @@ class ReportWriter {
   /// False, and nothing is added, if its labels do not fit.
   bool add_excerpt(std::string_view excerpt, std::string_view mark_style) {
     // Excerpts come clipped for the default display.
-    const bool is_narrow = display_.columns < Display().columns;
+    const bool needs_fitting = display_.columns != Display().columns;
     const std::optional<Lines> lines =
-        is_narrow ? narrowed(lines_of(excerpt), display_.columns) : lines_of(excerpt);
+        needs_fitting ? narrowed(lines_of(excerpt), display_.columns) : lines_of(excerpt);
     if (!lines) {
       return false;
     }

@@ -115,7 +115,7 @@ class Benchmark {
     const auto handler = [&](const std::exception_ptr& failure, const Value& result) {
       finish(evaluation, failure, result);
     };
-    async_eval(session_, program, std::move(options),
+    async_eval(session_, program, options,
                asio::bind_cancellation_slot(evaluation.signal.slot(), asio::bind_executor(io_, handler)));
   }
 

@@ -51,7 +51,7 @@ class LapackRoutines final : public IRoutines {
     TaskBlocks blocks(algebra_, {DType::uint8, {workspace.bytes()}}, pool_.threads_for(batch.size(), cost));
     pool_.for_ranges(batch.size(), cost, stop, [&](std::int64_t begin, std::int64_t end) {
       const TaskBlocks::Lease lease(blocks);
-      const Array memory = lease.array();
+      const Array& memory = lease.array();
       for (std::int64_t index = begin; index < end && !stop.stop_requested(); ++index) {
         if (cost <= short_call_cost) {
           workspace.run(batch[index], memory.data());
