@@ -131,8 +131,9 @@ BOOST_AUTO_TEST_CASE(a_branch_not_taken_adds_nothing) {
       "f(x) = where(x > 0, x * log(x), 0); grad(f)(0.0) == 0 and grad(grad(f))(0.0) == 0",
       "f(x) = where(x > 0, x * log(x), 0); hessian(f)(-1.0) == 0",
       "f(x) = { r = sqrt(x); where(x > 0, r, 0) + where(x <= 0, 1, r^3) }; grad(f)(0.0) == 0",
-      "fn f(x) { n = norm(x, axis=1, keepdims=True); sum(where(n > 0, x / n, 0)) }\n"
-      "allclose(grad(f)([[0.0, 0.0], [1.0, 0.0]]), [[0, 0], [0, 1]])",
+      R"(
+        fn f(x) { n = norm(x, axis=1, keepdims=True); sum(where(n > 0, x / n, 0)) }
+        allclose(grad(f)([[0.0, 0.0], [1.0, 0.0]]), [[0, 0], [0, 1]]))",
       "array_equal(grad(x -> sum(where([True, False], sqrt(x)[::-1], 0)))([0.0, 4.0]), [0, 0.25])",
       "isinf(grad(x -> where(x >= 0, sqrt(x), 0))(0.0))",
   });
