@@ -12,6 +12,7 @@
 
 #include "eval/diagnosis/call_trace.hpp"
 #include "eval/machine.hpp"
+#include "eval/request_stop.hpp"
 #include "expr/notation.hpp"
 
 namespace ricci::core {
@@ -100,11 +101,6 @@ class EvaluateVisitor {
   [[nodiscard]] bool cut_short() const { return flow_ != Flow::normal; }
   bool yield_is_due();
   Task yield();
-
-  struct RequestStop {
-    std::stop_source source;
-    void operator()() const { source.request_stop(); }
-  };
 
   std::stop_source stop_source_;
   std::stop_callback<RequestStop> forward_stop_;

@@ -5,6 +5,7 @@
 #include "session/compile/compiled.hpp"
 #include "session/compile/compiled_scalar.hpp"
 #include "session/engine.hpp"
+#include "session/errand.hpp"
 #include "session/host_functions.hpp"
 #include "session/io/files.hpp"
 #include "session/scopes/frozen.hpp"
@@ -14,19 +15,7 @@ namespace ricci {
 namespace {
 
 using core::Boundary;
-
-/// Work of a session's that needs no variable.
-class Errand {
- public:
-  Errand(const core::Engine& engine, const std::stop_token& stop)
-      : environment_(engine.trunk()), context_(environment_, environment_.budget(), stop) {}
-
-  [[nodiscard]] core::Context& context() { return context_; }
-
- private:
-  core::Environment environment_;
-  core::Context context_;
-};
+using core::Errand;
 
 }  // namespace
 
@@ -44,13 +33,13 @@ void Session::set(std::string_view name, const Value& value) {
 }
 
 void Session::set(std::string_view name, std::string_view text) {
-  Errand errand(*engine_, {});
+  Errand errand(engine_->trunk());
   set(name,
       core::published(errand.context(), core::make_string(errand.context().budget(), std::string(text))));
 }
 
 void Session::set(std::string_view name, const std::vector<std::string>& texts) {
-  Errand errand(*engine_, {});
+  Errand errand(engine_->trunk());
   const core::BudgetPtr& budget = errand.context().budget();
   std::vector<core::Value> strings;
   strings.reserve(texts.size());
@@ -112,12 +101,12 @@ void Session::check(Script script, const std::stop_token& stop) {
 }
 
 Value Session::load(const std::filesystem::path& path, const std::stop_token& stop) {
-  Errand errand(*engine_, stop);
+  Errand errand(engine_->trunk(), stop);
   return core::published(errand.context(), engine_->files().load(errand.context(), path, {}));
 }
 
 void Session::load_variables(const std::filesystem::path& path, const std::stop_token& stop) {
-  Errand errand(*engine_, stop);
+  Errand errand(engine_->trunk(), stop);
   core::Context& context = errand.context();
   const core::Value loaded = engine_->files().load(context, path, {});
   core::naming_the_file("bind the entries of", path, [&] {
@@ -147,7 +136,7 @@ void Session::save(const std::filesystem::path& path, const Value& value, const 
 std::vector<VariableInfo> Session::variables(std::string_view dict, const std::stop_token& stop) {
   std::vector<VariableInfo> found;
   engine_->with_snapshot({stop}, [&](const core::Course&, core::Snapshot snapshot) -> core::Awaitable<> {
-    Errand errand(*engine_, stop);
+    Errand errand(engine_->trunk(), stop);
     found = core::inventory(errand.context(), snapshot, dict);
     co_return;
   });

@@ -11,6 +11,7 @@
 #include "eval/tensor/tensor.hpp"
 #include "eval/text/text.hpp"
 #include "eval/text/writing.hpp"
+#include "session/errand.hpp"
 #include "session/scopes/frozen.hpp"
 #include "session/scopes/loans.hpp"
 #include "session/tensor/handle.hpp"
@@ -75,25 +76,23 @@ const core::Dict& dict_in(const Value& value) {
 }
 
 Value part_of(const Value& whole, const core::Value& part) {
-  core::Environment environment(Boundary::frozen(whole)->trunk());
-  Context context(environment, environment.budget(), {});
-  return core::published(context, part);
+  core::Errand errand(Boundary::frozen(whole)->trunk());
+  return core::published(errand.context(), part);
 }
 
 /// Puts values together, in the session of the functions among them if there are any.
 class Assembly {
  public:
   template <class Entries, class Projection>
-  Assembly(const Entries& entries, Projection value_of)
-      : environment_(home_of(entries, value_of)), context_(environment_, environment_.budget(), {}) {}
+  Assembly(const Entries& entries, Projection value_of) : errand_(home_of(entries, value_of)) {}
 
-  [[nodiscard]] const core::BudgetPtr& budget() const { return context_.budget(); }
+  [[nodiscard]] const core::BudgetPtr& budget() const { return errand_.environment().budget(); }
 
   core::Value take(const Value& part) {
-    return Boundary::frozen(part) ? Boundary::frozen(part)->thaw(context_, top_) : core::Value();
+    return Boundary::frozen(part) ? Boundary::frozen(part)->thaw(errand_.context(), top_) : core::Value();
   }
 
-  Value finish(const core::Value& whole) { return core::published(context_, whole); }
+  Value finish(const core::Value& whole) { return core::published(errand_.context(), whole); }
 
  private:
   template <class Entries, class Projection>
@@ -107,9 +106,8 @@ class Assembly {
     return core::Workbench::trunk();
   }
 
-  core::Environment environment_;
-  Context context_;
-  core::AmbitoPtr top_ = std::make_shared<core::Ambito>(environment_.library());
+  core::Errand errand_;
+  core::AmbitoPtr top_ = std::make_shared<core::Ambito>(errand_.environment().library());
 };
 
 }  // namespace

@@ -18,14 +18,6 @@ bool repeats_elements(const Layout& layout) {
   return false;
 }
 
-Array copy_of(Context& context, const GraphNode& node) {
-  expect_pass(context, static_cast<double>(node.size()));
-  ArrayAlgebra& algebra = context.environment().algebra(node.device());
-  const Scalar* value = node.constant();
-  return value != nullptr ? algebra.constant(*value, node.shape(), context.stop())
-                          : algebra.copy(node.value(), context.stop());
-}
-
 /// Copying a small reader is cheaper than copying the tensor that it reads.
 void detach_small_readers(Context& context, const GraphNode& target) {
   const Storage& storage = *target.value().storage;
@@ -43,6 +35,14 @@ void detach_small_readers(Context& context, const GraphNode& target) {
 }
 
 }  // namespace
+
+Array copy_of(Context& context, const GraphNode& node) {
+  expect_pass(context, static_cast<double>(node.size()));
+  ArrayAlgebra& algebra = context.environment().algebra(node.device());
+  const Scalar* value = node.constant();
+  return value != nullptr ? algebra.constant(*value, node.shape(), context.stop())
+                          : algebra.copy(node.value(), context.stop());
+}
 
 bool owns_storage(const GraphNode& node) {
   return node.finished() && node.value().storage.use_count() == 1 && node.value().storage->writable() &&

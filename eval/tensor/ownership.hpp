@@ -5,6 +5,9 @@
 
 namespace ricci::core {
 
+/// New elements for a node that is finished or constant.
+Array copy_of(Context& context, const GraphNode& node);
+
 /// Whether the node is finished, and writing to its elements could change no other node's.
 bool owns_storage(const GraphNode& node);
 

@@ -6,17 +6,13 @@
 
 #include "algebra/diagnosis.hpp"
 #include "eval/environment.hpp"
+#include "eval/request_stop.hpp"
 #include "session/async/scheduler.hpp"
 
 namespace ricci::core {
 namespace {
 
 namespace asio = boost::asio;
-
-struct RequestStop {
-  std::stop_source source;
-  void operator()() const { source.request_stop(); }
-};
 
 /// One stop source that follows both of the limits.
 class Stopper {

@@ -2,6 +2,7 @@
 
 #include "eval/text/text.hpp"
 #include "session/engine.hpp"
+#include "session/errand.hpp"
 #include "session/tensor/handle.hpp"
 
 namespace ricci::core {
@@ -18,9 +19,8 @@ Compiled::Compiled(Engine& engine, const Code& code, std::vector<std::string> na
   engine.with_snapshot(limits, [&](const Course& course, Snapshot snapshot) -> Awaitable<> {
     program_ = engine.parse(code, course.stop);
     check_names(*program_, snapshot, names_, course.stop);
-    Environment environment(engine.trunk());
-    Context context(environment, environment.budget(), course.stop);
-    variables_ = snapshot.part_reached(context, {&program_->resolved.program->root()}, names_);
+    Errand errand(engine.trunk(), course.stop);
+    variables_ = snapshot.part_reached(errand.context(), {&program_->resolved.program->root()}, names_);
     co_return;
   });
 }

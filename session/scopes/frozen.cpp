@@ -1,21 +1,16 @@
 #include "session/scopes/frozen.hpp"
 
-#include "algebra/array_algebra.hpp"
 #include "eval/library.hpp"
 #include "eval/number/integer.hpp"
-#include "eval/plan/force.hpp"
+#include "eval/tensor/ownership.hpp"
 #include "eval/tensor/settle.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "eval/trees.hpp"
+#include "session/errand.hpp"
 #include "session/tensor/workbench.hpp"
 
 namespace ricci::core {
 namespace {
-
-Array copy_of(Context& context, const GraphNode& node) {
-  expect_pass(context, static_cast<double>(node.size()));
-  return context.environment().algebra(node.device()).copy(node.value(), context.stop());
-}
 
 /// Puts the host's tensors where the session makes its own.
 Value on_default_device(Context& context, const Value& tree) {
@@ -79,9 +74,10 @@ Value Frozen::thaw(Context& context, const AmbitoPtr& top) const {
 void inspect(const ricci::Value& value, const std::stop_token& stop,
              const std::function<void(Context&, const Value&)>& use) {
   const FrozenPtr& frozen = Boundary::frozen(value);
-  Environment environment(frozen ? frozen->trunk() : Workbench::trunk());
-  Context context(environment, environment.budget(), stop);
-  use(context, frozen ? frozen->thaw(context, std::make_shared<Ambito>(environment.library())) : Value());
+  Errand errand(frozen ? frozen->trunk() : Workbench::trunk(), stop);
+  Context& context = errand.context();
+  use(context,
+      frozen ? frozen->thaw(context, std::make_shared<Ambito>(errand.environment().library())) : Value());
 }
 
 Value plain_number(const Number& number) {

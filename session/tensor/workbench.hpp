@@ -2,26 +2,26 @@
 
 #include <span>
 
+#include "session/errand.hpp"
 #include "session/tensor/tensor_data.hpp"
 
 namespace ricci::core {
 
 /// Where Tensors and Values are worked on outside any Session. The process has one session for that, which
 /// has no variables and no limit, so that it holds only caches.
-class Workbench {
+class Workbench : public Errand {
  public:
   struct Argument {
     std::string_view name;
     Input input;
   };
 
-  Workbench() : environment_(trunk()), context_(environment_, environment_.budget(), {}) {}
+  Workbench() : Errand(trunk()) {}
 
   static Engine& engine();
   static const std::shared_ptr<Environment>& trunk();
 
-  [[nodiscard]] Context& context() { return context_; }
-  [[nodiscard]] ArrayAlgebra& algebra(Device device) const { return environment_.algebra(device); }
+  [[nodiscard]] ArrayAlgebra& algebra(Device device) const { return environment().algebra(device); }
 
   /// Runs a program, which is parsed only the first time. With an output, that is the result.
   static TensorDataPtr run(std::string_view source, std::span<const Argument> arguments,
@@ -37,10 +37,6 @@ class Workbench {
   /// elements of `a`. Null if `a` requires no gradient. No element is computed.
   static std::shared_ptr<GradientNode> history(std::string_view formula, const TensorDataPtr& a,
                                                const Input& b);
-
- private:
-  Environment environment_;
-  Context context_;
 };
 
 // Arguments for those formulas.

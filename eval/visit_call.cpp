@@ -1,0 +1,123 @@
+// The visitor's part in calls: their arguments, frames and depth, and the trace that an error leaves.
+#include "eval/call.hpp"
+#include "eval/cycle_collector.hpp"
+#include "eval/diagnosis/operands.hpp"
+#include "eval/environment.hpp"
+#include "eval/visitor_steps.hpp"
+
+namespace ricci::core {
+
+void EvaluateVisitor::require_call_room(Span call) {
+  if (call_depth_ == max_call_depth) {
+    machine_.at(call);
+    fail(ErrorKind::limit, "calls are nested more than {} deep: is a recursion missing its end?",
+         max_call_depth);
+  }
+}
+
+void EvaluateVisitor::unwind_call(const SyntaxNode& call, const Closure& closure, Ambito& scope) {
+  const Frame& frame = machine_.frame();
+  if (closure.in_prelude) {
+    if (!frame.in_prelude && unwound_.empty()) {
+      diagnose_prelude_call(error_, machine_, call, *closure.node, scope);
+    }
+    return;
+  }
+  // A function without a name goes by the one that the program called it by.
+  const bool borrows_name = !closure.node->name && !frame.in_prelude;
+  const Name name = borrows_name ? call.child(0).name : closure.node->name;
+  const bool is_callback = frame.caller != nullptr;
+  unwound_.add(name ? name.text() : "<lambda>", (is_callback ? *frame.caller : **frame.program).source(),
+               is_callback ? frame.call : call.span);
+}
+
+EvaluateVisitor::Task EvaluateVisitor::visit_call_or_reduction(const SyntaxNode& node) {
+  bool reduces = false;
+  const auto ask = [&] { reduces = is_index_notation(machine_, node); };
+  RICCI_STEP(ask)
+  Task task = reduces ? visit_notation(node) : visit_call(node);
+  co_await std::move(task);
+}
+
+EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
+  const std::size_t base = stack_.size();
+  if (const SyntaxNode* receiver = receiver_of(node)) {
+    const auto check = [&] { require_no_malformed_reduction(machine_, node); };
+    RICCI_STEP(check)
+    RICCI_PUSH(*receiver)
+  }
+  bool is_sequence = false;
+  if (node.children.size() > 1 && node.child(1).kind == SyntaxKind::tensor) {
+    const auto ask = [&] { is_sequence = takes_sequence(machine_, node); };
+    RICCI_STEP(ask)
+  }
+  if (is_sequence) {
+    co_await visit_strict(node.child(1), true);
+  }
+  for (std::size_t index = is_sequence ? 2 : 1; index < node.children.size() && !cut_short(); ++index) {
+    RICCI_PUSH(node.child(index))
+  }
+  if (cut_short()) {
+    co_return;
+  }
+  std::variant<Value, Activation> begun;
+  const auto begin = [&] {
+    try {
+      begun = begin_call(context_, machine_, node, stack_from(base));
+    } catch (Error& error) {
+      diagnose_call(error, machine_, node, stack_from(base));
+      throw;
+    }
+    if (std::holds_alternative<Activation>(begun)) {
+      require_call_room(node.span);
+    }
+  };
+  RICCI_STEP(begin)
+  stack_.resize(base);
+  if (auto* result = std::get_if<Value>(&begun)) {
+    stack_.push_back(std::move(*result));
+    co_return;
+  }
+
+  Activation& activation = std::get<Activation>(begun);
+  const Closure& closure = *activation.closure;
+  if (closure.host) {
+    co_await visit_host_call(node.span, *closure.host, arguments_of(activation));
+    co_return;
+  }
+  if (call_depth_ == 0 && options_.after_statement) {
+    watched_block_ = closure.node->children.back();
+  }
+  Frame& frame = machine_.frame();
+  Frame callee{
+      .program = &closure.program, .owner = activation.scope.get(), .in_prelude = closure.in_prelude};
+  callee.scope = std::move(activation.scope);
+  if (closure.in_prelude) {
+    callee.caller = frame.in_prelude ? frame.caller : frame.program->get();
+    callee.call = frame.in_prelude ? frame.call : node.span;
+  }
+  std::swap(frame, callee);
+  ++call_depth_;
+  if (yield_is_due()) {
+    co_await yield();
+  }
+  if (const SyntaxNode& body = *closure.node->children.back(); !try_inline(body)) {
+    const bool speculates =
+        closure.in_prelude && closure.node->name && closure.node->name.text() == "_speculate";
+    Task task = speculates ? visit_speculation(body) : visit(body);
+    co_await std::move(task);
+  }
+  --call_depth_;
+  std::swap(frame, callee);
+  if (flow_ == Flow::return_) {
+    flow_ = Flow::normal;
+    stack_.resize(base);
+    stack_.push_back(std::exchange(returned_, {}));
+  } else if (flow_ == Flow::error) {
+    unwind_call(node, closure, *callee.scope);
+  }
+  context_.environment().collector().end_scope(std::move(callee.scope));
+  context_.environment().collector().collect_if_due();
+}
+
+}  // namespace ricci::core
