@@ -135,6 +135,10 @@ void ArrayAlgebra::correlate(const Correlate& /*how*/, std::span<const Array> /*
   throw std::logic_error("a Correlate was built for an algebra that has none");
 }
 
+void ArrayAlgebra::run_band(const Band& /*band*/, const std::stop_token& /*stop*/) {
+  throw std::logic_error("a Band was built for an algebra that runs none");
+}
+
 Array ArrayAlgebra::blas_operand(const Array& matrices, const std::stop_token& stop) {
   if (BlasMatrix::of(matrices.layout)) {
     return matrices;

@@ -6,6 +6,8 @@
 namespace ricci::core {
 
 class Allocator;
+class ICompiler;
+struct Band;
 
 /// A matrix as BLAS takes it: row-major, or the transpose of that, with `leading` elements between rows.
 struct BlasMatrix {
@@ -61,6 +63,10 @@ class ArrayAlgebra : public IAlgebra<Array> {
   /// Whether it applies Correlate.
   [[nodiscard]] virtual bool correlates() const { return false; }
 
+  /// Whether it is worth giving it a Band, and not only one kernel at a time.
+  [[nodiscard]] virtual bool runs_bands() const { return false; }
+  virtual void run_band(const Band& band, const std::stop_token& stop);
+
   /// Waits until all the work handed over so far is done.
   virtual void synchronize(const std::stop_token& stop) = 0;
 
@@ -96,6 +102,9 @@ class HostAlgebra : public ArrayAlgebra {
  public:
   /// One element of a Map, with the bits that a kernel would give.
   virtual Scalar fold(Op op, std::span<const Scalar> operands) = 0;
+
+  /// The JIT module's, which is loaded on first need. Null if that is missing or turned off.
+  virtual ICompiler* compiler() = 0;
 };
 
 }  // namespace ricci::core

@@ -41,6 +41,8 @@ class CpuAlgebra final : public HostAlgebra {
 
   [[nodiscard]] bool correlates() const override { return cpu::can_correlate(); }
 
+  ICompiler* compiler() override { return nullptr; }
+
   Scalar fold(Op op, std::span<const Scalar> operands) override {
     std::array<const void*, max_arity> elements{};
     for (std::size_t index = 0; index < operands.size(); ++index) {

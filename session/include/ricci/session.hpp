@@ -17,6 +17,7 @@
 #include "ricci/expression.hpp"
 #include "ricci/formula.hpp"
 #include "ricci/function.hpp"
+#include "ricci/jit.hpp"
 #include "ricci/limits.hpp"
 #include "ricci/progress.hpp"
 #include "ricci/tensor.hpp"
@@ -52,6 +53,8 @@ struct SessionOptions {
 
   /// Asked, on any thread, whenever a tensor or a picture is laid out for `print` or `Value::str`.
   std::function<Display()> display{};
+
+  Jit jit = Jit::automatic;
 };
 
 /// A variable or a dict's entry, described for people.
