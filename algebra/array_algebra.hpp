@@ -46,6 +46,10 @@ class ArrayAlgebra : public IAlgebra<Array> {
   /// The array itself if it is dense, else a copy.
   Array dense(const Array& source, const std::stop_token& stop);
 
+  /// No array is empty, each has a BlasMatrix, and the output is dense.
+  virtual void matmul(const Array& left, const Array& right, const Array& output,
+                      const std::stop_token& stop) = 0;
+
   /// Scatter, in place. No array is empty, and any may be strided. A stop leaves the target half written.
   virtual void scatter(const Scatter& how, const Array& target, std::span<const Array> indices,
                        const Array& values, const std::stop_token& stop) = 0;
@@ -75,10 +79,6 @@ class ArrayAlgebra : public IAlgebra<Array> {
   virtual void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
                       const std::stop_token& stop) = 0;
 
-  /// Each operand has a BlasMatrix.
-  virtual void matmul(const Array& left, const Array& right, const Array& output,
-                      const std::stop_token& stop) = 0;
-
   virtual void gather(const Array& source, std::span<const Array> indices, const Array& output,
                       const std::stop_token& stop) = 0;
 
@@ -100,6 +100,17 @@ class ArrayAlgebra : public IAlgebra<Array> {
 /// The algebra of the host's own memory, which also folds constants for every device.
 class HostAlgebra : public ArrayAlgebra {
  public:
+  /// `out[i] = op(x[i], y[i], z[i])` for i below `count`.
+  using MapLoop = void (*)(const void* x, const void* y, const void* z, void* out, std::size_t count);
+
+  /// Reduces each of `runs` adjacent runs of `length` elements to one.
+  using FoldLoop = void (*)(const void* elements, void* out, std::size_t runs, std::size_t length);
+
+  // The loops that kernels are made of, for dense operands of `dtype`. Null where there is none.
+  [[nodiscard]] virtual MapLoop map_loop(Op op, DType dtype) const = 0;
+  [[nodiscard]] virtual MapLoop cast_loop(DType dtype, DType to) const = 0;
+  [[nodiscard]] virtual FoldLoop fold_loop(Op op, DType dtype) const = 0;
+
   /// One element of a Map, with the bits that a kernel would give.
   virtual Scalar fold(Op op, std::span<const Scalar> operands) = 0;
 

@@ -36,8 +36,8 @@ std::optional<DType> dtype_named(std::string_view name) {
 }
 
 DType promote(DType left, DType right) {
-  if (left == right) {
-    return left;
+  if (left == right || left == DType::bool_) {
+    return right;
   }
   return first_dtype([&](DType to) { return casts_safely(left, to) && casts_safely(right, to); }).value();
 }

@@ -50,6 +50,11 @@ class Iterator {
   /// Nothing after the last item. If it throws, the iterator has not moved.
   std::optional<Value> next(Context& context);
 
+  // For a caller that reads the next item of a tuple, range or tensor by itself.
+  [[nodiscard]] const Value& iterable() const { return iterable_; }
+  [[nodiscard]] std::int64_t position() const { return position_; }
+  void skip() { ++position_; }
+
  private:
   Value iterable_;
   std::int64_t position_ = 0;

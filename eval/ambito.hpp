@@ -42,6 +42,9 @@ class Ambito final : public IVars {
   [[nodiscard]] std::span<Variable> variables() { return {variables_.data(), variables_.size()}; }
   [[nodiscard]] const std::shared_ptr<Ambito>& parent() const { return parent_; }
 
+  /// Moves a scope that no closure holds, so that it serves again. Without a parent it must not be searched.
+  void set_parent(std::shared_ptr<Ambito> parent) { parent_ = std::move(parent); }
+
   /// Once its statements have run, only closures can keep a scope alive.
   [[nodiscard]] bool ended() const { return ended_; }
   void end() { ended_ = true; }

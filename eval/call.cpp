@@ -176,6 +176,33 @@ bool takes_sequence(Machine& machine, const SyntaxNode& call) {
   return closure != nullptr && (*closure)->in_prelude && (*closure)->node->child(0).name.text() == "arrays";
 }
 
+void require_call_room(Machine& machine, std::size_t depth, Span call) {
+  if (depth == max_call_depth) {
+    machine.at(call);
+    fail(ErrorKind::limit, "calls are nested more than {} deep: is a recursion missing its end?",
+         max_call_depth);
+  }
+}
+
+bool speculates(const Closure& closure) {
+  return closure.in_prelude && closure.node->name && closure.node->name.text() == "_speculate";
+}
+
+Value call_builtin(Context& context, Machine& machine, const Builtin& builtin,
+                   std::span<const Value> positional, std::span<const Keyword> keywords) {
+  require_usable_extents(builtin, positional);
+  for (const Keyword& keyword : keywords) {
+    require_usable_extents(builtin, {&keyword.value, 1});
+  }
+  Value result = builtin.run(context, Arguments(builtin, positional, keywords));
+  if (!result.is<NodePtr>()) {
+    return result;
+  }
+  return is_formula(result) && is_listed(builtin, symbol_builtins())
+             ? machine.adopt_as_it_is(std::move(result))
+             : machine.adopt(std::move(result));
+}
+
 std::variant<Value, Activation> begin_call(Context& context, Machine& machine, const SyntaxNode& call,
                                            std::span<const Value> operands) {
   const SyntaxNode& written = call.child(0);
@@ -215,14 +242,7 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
     }
   }
   if (const auto* builtin = callee.get_if<const Builtin*>()) {
-    require_usable_extents(**builtin, arguments);
-    for (const Keyword& keyword : keywords) {
-      require_usable_extents(**builtin, {&keyword.value, 1});
-    }
-    Value result = (*builtin)->run(context, Arguments(**builtin, arguments, keywords));
-    return is_formula(result) && is_listed(**builtin, symbol_builtins())
-               ? machine.adopt_as_it_is(std::move(result))
-               : machine.adopt(std::move(result));
+    return call_builtin(context, machine, **builtin, arguments, keywords);
   }
   if (const auto* closure = callee.get_if<ClosurePtr>()) {
     auto scope = std::make_shared<Ambito>((*closure)->scope);

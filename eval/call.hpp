@@ -4,6 +4,8 @@
 
 namespace ricci::core {
 
+struct Keyword;
+
 inline constexpr std::size_t max_call_depth = 10'000;
 
 /// A call that has to run a closure's body, in `scope`, which holds the arguments.
@@ -29,6 +31,16 @@ void require_no_malformed_reduction(Machine& machine, const SyntaxNode& call);
 /// Whether the callee is `concatenate` or its kin, for which a first argument `[…]` lists tensors of any
 /// shapes.
 bool takes_sequence(Machine& machine, const SyntaxNode& call);
+
+/// Fails at `call` if `depth` calls leave no room for another.
+void require_call_room(Machine& machine, std::size_t depth, Span call);
+
+/// Whether it is the prelude's `_speculate`, whose call is abandoned at an error or before an effect.
+bool speculates(const Closure& closure);
+
+/// Runs a built-in on arguments that are ready for it, where no tracer takes its place.
+Value call_builtin(Context& context, Machine& machine, const Builtin& builtin,
+                   std::span<const Value> positional, std::span<const Keyword> keywords);
 
 /// Finds the callee and matches the arguments. A built-in's result comes back at once.
 /// `operands` are the values of the receiver, if there is one, and then of the arguments.

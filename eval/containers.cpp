@@ -73,7 +73,7 @@ void Tuple::erase(std::size_t index) {
 
 void Tuple::mark_settled() {
   // A settled tuple may be shared between threads, so it is not written again.
-  if (settled_count_ != size() || !replaced_.empty()) {
+  if (!is_settled()) {
     settled_count_ = size();
     replaced_.clear();
   }

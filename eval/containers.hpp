@@ -45,6 +45,9 @@ class Tuple {
     note_stored(index);
   }
 
+  /// The item itself, for a caller that stores a number there, which neither deepens nor unsettles the tuple.
+  [[nodiscard]] Value& place_for_number(std::size_t index) { return items_[index]; }
+
   /// Visits at least the items stored since `mark_settled`, which are all that can hold unfinished tensors.
   /// Amortised O(1) a store.
   template <class Visit>
@@ -59,6 +62,7 @@ class Tuple {
     }
   }
 
+  [[nodiscard]] bool is_settled() const { return settled_count_ == size() && replaced_.empty(); }
   void mark_settled();
 
   /// Empties the tuple into `out`, so that a long chain of values can be destroyed without recursion.

@@ -4,12 +4,12 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
-#include "algebra/gauge.hpp"
-#include "eval/access.hpp"
 #include "eval/call.hpp"
 #include "eval/cycle_collector.hpp"
 #include "eval/environment.hpp"
+#include "eval/quick/runner.hpp"
 #include "eval/tensor/settle.hpp"
+#include "eval/turns.hpp"
 #include "eval/visitor_steps.hpp"
 
 namespace ricci::core {
@@ -26,6 +26,8 @@ EvaluateVisitor::EvaluateVisitor(Environment& environment, AmbitoPtr globals, co
       machine_(context_, {.scope = std::move(globals)}) {
   machine_.frame().owner = machine_.frame().scope.get();
 }
+
+EvaluateVisitor::~EvaluateVisitor() = default;
 
 EvaluateVisitor::Recovery EvaluateVisitor::recover_memory() {
   try {
@@ -97,6 +99,7 @@ asio::awaitable<Value> EvaluateVisitor::run(ProgramPtr program, RunOptions optio
   }
   Value result = cut_short() ? Value() : pop();
   stack_.clear();
+  runner_.reset();
   context_.environment().collector().collect();
   if (error_) {
     unwound_.rethrow(error_);
@@ -264,6 +267,11 @@ EvaluateVisitor::Task EvaluateVisitor::visit_while(const SyntaxNode& node) {
   const auto test = [&] { holds = machine_.holds(node.child(0), stack_.back()); };
   const auto settle = [&] { machine_.settle_carried(node); };
   while (true) {
+    if (quick::Runner* quick = runner(); quick != nullptr && quick->take_over_loop(node, nullptr)) {
+      stack_.pop_back();
+      co_await visit_routine();
+      break;
+    }
     RICCI_PUSH(node.child(0))
     RICCI_STEP(test)
     stack_.pop_back();
@@ -283,32 +291,28 @@ EvaluateVisitor::Task EvaluateVisitor::visit_while(const SyntaxNode& node) {
 
 EvaluateVisitor::Task EvaluateVisitor::visit_for(const SyntaxNode& node) {
   RICCI_PUSH(node.child(1))
-  std::optional<Iterator> iterator;
-  std::optional<Gauge::Use> turns;
-  const auto start = [&] {
-    machine_.at(node.child(1).span);
-    machine_.require_iterable(stack_.back());
-    iterator.emplace(stack_.back());
-    Gauges* gauges = machine_.frame().in_prelude ? nullptr : context_.environment().overrides().gauges;
-    turns.emplace(gauges != nullptr ? &gauges->loop : nullptr,
-                  gauges != nullptr ? length_of(stack_.back()) : 0);
-  };
+  std::optional<Turns> turns;
+  const auto start = [&] { turns.emplace(context_, machine_, node, stack_.back()); };
   RICCI_STEP(start)
   stack_.back() = {};
   const std::size_t base = stack_.size();
 
   std::optional<Value> item;
   const auto advance = [&] {
-    machine_.at(node.child(1).span);
     if (!item) {
-      item = iterator->next(context_);
+      item = turns->next();
     }
     if (item) {
-      machine_.declare(node.child(0), machine_.adopt(*item));
+      machine_.declare(node.child(0), *item);
     }
   };
   const auto settle = [&] { machine_.settle_carried(node); };
   for (bool goes_on = true; goes_on;) {
+    if (quick::Runner* quick = runner(); quick != nullptr && quick->take_over_loop(node, &*turns)) {
+      stack_.pop_back();
+      co_await visit_routine();
+      break;
+    }
     open_scope();
     if (!attempt(advance)) {
       co_await offload(std::cref(advance));
@@ -321,7 +325,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_for(const SyntaxNode& node) {
     close_scope();
     if (goes_on) {
       RICCI_STEP(settle)
-      turns->advance(1);
+      turns->count_one();
       if (yield_is_due()) {
         co_await yield();
       }
@@ -382,7 +386,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_import(const SyntaxNode& node) {
   std::filesystem::path identity;
   ProgramPtr module;
   const auto read = [&] {
-    require_call_room(node.span);
+    require_call_room(machine_, call_depth_, node.span);
     context_.expect_wait();
     const std::filesystem::path file = imported_file(**frame.program, node);
     identity = file_identity(file);

@@ -17,6 +17,12 @@
 
 namespace ricci::core {
 
+namespace quick {
+class Runner;
+}  // namespace quick
+
+struct Activation;
+
 struct RunOptions {
   bool leaves_deferred = false;  ///< The result may hold deferred work.
   bool speculates = false;       ///< An effect is an error.
@@ -26,6 +32,9 @@ struct RunOptions {
 
   /// Told of each statement that ends in the block of a function that the program itself calls.
   std::function<void(const Source& source, const SyntaxNode& statement)> after_statement;
+
+  /// A loop is translated for the quick::Runner after this many turns, and a function after as many calls.
+  std::size_t warm_up = 8;
 };
 
 /// Runs one program as an Asio coroutine. Its frames are on the heap, so no program exhausts the native
@@ -39,6 +48,7 @@ class EvaluateVisitor {
   /// they run where the coroutine does, which suits a caller that waits anyway.
   EvaluateVisitor(Environment& environment, AmbitoPtr globals, const std::stop_token& stop,
                   std::optional<boost::asio::any_io_executor> workers = std::nullopt);
+  ~EvaluateVisitor();
 
   /// The program's last value, with no deferred work left in it. It takes over the coroutine's cancellation
   /// slot, whose signal it treats as a stop request. It yields about every millisecond.
@@ -72,6 +82,7 @@ class EvaluateVisitor {
   Task visit_chain(const SyntaxNode& node);
   Task visit_call(const SyntaxNode& node);
   Task visit_call_or_reduction(const SyntaxNode& node);
+  Task visit_activation(const SyntaxNode& call, Activation& activation);
   Task visit_host_call(Span call, const HostFunction& function, std::vector<Value> arguments);
   Task invoke_host(const HostFunction& function, std::vector<Value> arguments);
   Task visit_block(const SyntaxNode& node, bool opens_scope);
@@ -87,13 +98,18 @@ class EvaluateVisitor {
   Task visit_indexed(const SyntaxNode& node, std::optional<Reduction> reduction);
   Task change_target(const SyntaxNode& statement, const SyntaxNode& target, const Value& value);
 
+  /// Null where every step has to be watched.
+  quick::Runner* runner();
+
+  /// Goes on with the loop or call that the runner has just taken over.
+  Task visit_routine();
+
   /// Deals with how a turn's body ended. False if the loop is over.
   bool end_turn(std::size_t stack_size);
 
-  /// Notes that the error has left a call of `closure`, whose variables are in `scope`.
-  void unwind_call(const SyntaxNode& call, const Closure& closure, Ambito& scope);
+  /// Notes that the error has left a call of `function`, whose variables are in `scope`.
+  void unwind_call(const SyntaxNode& call, const SyntaxNode& function, bool in_prelude, Ambito& scope);
 
-  void require_call_room(Span call);
   void open_scope();
   void close_scope();
   Value pop();
@@ -118,6 +134,7 @@ class EvaluateVisitor {
   std::size_t call_depth_ = 0;
   std::size_t ticks_ = 0;
   Clock::time_point next_yield_;
+  std::unique_ptr<quick::Runner> runner_;
 };
 
 }  // namespace ricci::core

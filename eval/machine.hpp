@@ -78,6 +78,9 @@ class Machine {
   void change(const SyntaxNode& statement, const SyntaxNode& target, std::span<const Value> subscripts,
               const Value& value);
 
+  /// What plain `=` does to a name.
+  void assign_name(Name name, const Value& value);
+
   /// The items of `value`, one for each target of a tuple.
   std::vector<Value> unpack(const SyntaxNode& targets, const Value& value);
 
@@ -99,6 +102,9 @@ class Machine {
   /// `pi` and `e`. Of a chain only the first `operands` count, if that many are given.
   Value for_formula(const Value& value, const SyntaxNode& node, std::size_t operands = 0);
 
+  /// Notes an operand of a chain if it is an integer that a call gave, since `for_formula` cannot call again.
+  void remember(const SyntaxNode& node, const Value& value);
+
   /// The extent that a name stands for in a `sym` statement, which makes a symbolic one if it holds none.
   Value extent_named(const SyntaxNode& name);
 
@@ -113,11 +119,8 @@ class Machine {
   [[nodiscard]] bool varies(const Value& value) const;
   class ExactReader;
 
-  /// Notes an integer that a call gave, since `for_formula` cannot call again.
-  void remember(const SyntaxNode& node, const Value& value);
   Value exact_items(const NodePtr& tensor, const SyntaxNode& literal);
   Value binary_of_formula(const SyntaxNode& node, std::size_t next, const Value& left, const Value& right);
-  void assign_name(Name name, const Value& value);
   Value binary(Operator op, const Value& left, const Value& right);
   bool change_in_notation(const SyntaxNode& statement, const SyntaxNode& target,
                           std::span<const Value> subscripts, const Value& value);
@@ -131,7 +134,8 @@ class Machine {
   Frame frame_;
   Span span_;
   InputReleaser releaser_;
-  std::vector<std::pair<const SyntaxNode*, Value>> recent_integers_;
+  std::vector<std::pair<const SyntaxNode*, Value>> recent_integers_;  // A ring.
+  std::size_t integers_remembered_ = 0;
   std::unique_ptr<notation::Trace> trace_;
 };
 

@@ -68,7 +68,9 @@ Value repeated(Context& context, const Value& sequence, const Value& count) {
   items.reserve(total);
   while (items.size() < total) {
     context.poll();
-    items.insert(items.end(), once.begin(), once.end());
+    for (const Value& item : once) {
+      assign(items.emplace_back(), item);
+    }
   }
   return make_tuple(context.budget(), std::move(items));
 }

@@ -122,9 +122,33 @@ class Value {
   [[nodiscard]] bool is_number() const { return is_integer() || is<double>() || is<Complex>(); }
   [[nodiscard]] bool is_callable() const { return is<ClosurePtr>() || is<const Builtin*>() || is<DType>(); }
 
+  /// Whether it is None or a number other than a BigInteger, and so needs no destruction.
+  [[nodiscard]] bool is_inline() const {
+    constexpr std::size_t inline_alternatives = 5;
+    static_assert(std::is_same_v<std::variant_alternative_t<inline_alternatives, Variant>, BigIntegerPtr>);
+    return variant_.index() < inline_alternatives;
+  }
+
+  /// Assigns to a value that `is_inline`, without a look at what it held.
+  template <class T>
+  void overwrite(T alternative) {
+    std::construct_at(&variant_, std::in_place_type<T>, std::move(alternative));
+  }
+
  private:
   Variant variant_;
 };
+
+/// `target = source`, at once for everyday numbers.
+inline void assign(Value& target, const Value& source) {
+  if (target.is_inline() && source.is<std::int64_t>()) {
+    target.overwrite(source.as<std::int64_t>());
+  } else if (target.is_inline() && source.is<double>()) {
+    target.overwrite(source.as<double>());
+  } else {
+    target = source;
+  }
+}
 
 /// For errors, with its article: "an integer", "a float32 tensor of shape (2, 3)", "None".
 std::string describe(const Value& value);

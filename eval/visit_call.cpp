@@ -3,29 +3,23 @@
 #include "eval/cycle_collector.hpp"
 #include "eval/diagnosis/operands.hpp"
 #include "eval/environment.hpp"
+#include "eval/quick/runner.hpp"
 #include "eval/visitor_steps.hpp"
 
 namespace ricci::core {
 
-void EvaluateVisitor::require_call_room(Span call) {
-  if (call_depth_ == max_call_depth) {
-    machine_.at(call);
-    fail(ErrorKind::limit, "calls are nested more than {} deep: is a recursion missing its end?",
-         max_call_depth);
-  }
-}
-
-void EvaluateVisitor::unwind_call(const SyntaxNode& call, const Closure& closure, Ambito& scope) {
+void EvaluateVisitor::unwind_call(const SyntaxNode& call, const SyntaxNode& function, bool in_prelude,
+                                  Ambito& scope) {
   const Frame& frame = machine_.frame();
-  if (closure.in_prelude) {
+  if (in_prelude) {
     if (!frame.in_prelude && unwound_.empty()) {
-      diagnose_prelude_call(error_, machine_, call, *closure.node, scope);
+      diagnose_prelude_call(error_, machine_, call, function, scope);
     }
     return;
   }
   // A function without a name goes by the one that the program called it by.
-  const bool borrows_name = !closure.node->name && !frame.in_prelude;
-  const Name name = borrows_name ? call.child(0).name : closure.node->name;
+  const bool borrows_name = !function.name && !frame.in_prelude;
+  const Name name = borrows_name ? call.child(0).name : function.name;
   const bool is_callback = frame.caller != nullptr;
   unwound_.add(name ? name.text() : "<lambda>", (is_callback ? *frame.caller : **frame.program).source(),
                is_callback ? frame.call : call.span);
@@ -69,7 +63,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
       throw;
     }
     if (std::holds_alternative<Activation>(begun)) {
-      require_call_room(node.span);
+      require_call_room(machine_, call_depth_, node.span);
     }
   };
   RICCI_STEP(begin)
@@ -78,11 +72,18 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
     stack_.push_back(std::move(*result));
     co_return;
   }
-
   Activation& activation = std::get<Activation>(begun);
+  quick::Runner* const quick = runner();
+  const bool is_taken_over = quick != nullptr && quick->take_over_call(node, activation);
+  Task task = is_taken_over ? visit_routine() : visit_activation(node, activation);
+  co_await std::move(task);
+}
+
+EvaluateVisitor::Task EvaluateVisitor::visit_activation(const SyntaxNode& call, Activation& activation) {
+  const std::size_t base = stack_.size();
   const Closure& closure = *activation.closure;
   if (closure.host) {
-    co_await visit_host_call(node.span, *closure.host, arguments_of(activation));
+    co_await visit_host_call(call.span, *closure.host, arguments_of(activation));
     co_return;
   }
   if (call_depth_ == 0 && options_.after_statement) {
@@ -94,7 +95,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
   callee.scope = std::move(activation.scope);
   if (closure.in_prelude) {
     callee.caller = frame.in_prelude ? frame.caller : frame.program->get();
-    callee.call = frame.in_prelude ? frame.call : node.span;
+    callee.call = frame.in_prelude ? frame.call : call.span;
   }
   std::swap(frame, callee);
   ++call_depth_;
@@ -102,9 +103,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
     co_await yield();
   }
   if (const SyntaxNode& body = *closure.node->children.back(); !try_inline(body)) {
-    const bool speculates =
-        closure.in_prelude && closure.node->name && closure.node->name.text() == "_speculate";
-    Task task = speculates ? visit_speculation(body) : visit(body);
+    Task task = speculates(closure) ? visit_speculation(body) : visit(body);
     co_await std::move(task);
   }
   --call_depth_;
@@ -114,7 +113,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit_call(const SyntaxNode& node) {
     stack_.resize(base);
     stack_.push_back(std::exchange(returned_, {}));
   } else if (flow_ == Flow::error) {
-    unwind_call(node, closure, *callee.scope);
+    unwind_call(call, *closure.node, closure.in_prelude, *callee.scope);
   }
   context_.environment().collector().end_scope(std::move(callee.scope));
   context_.environment().collector().collect_if_due();

@@ -76,6 +76,12 @@ class GraphNode : public NodeExpr {
   /// Records the node's value and lets its operands go.
   void finish(Array value);
 
+  /// Gives an unfinished Fill another value, of any dtype. Only its sole holder may.
+  void refill(const Scalar& value) {
+    std::get<Fill>(primitive_).value = value;
+    type_.dtype = value.dtype();
+  }
+
   /// Makes a traced node stand for an equal one, on the same leaves.
   void restate_as(NodePtr equal);
 

@@ -43,6 +43,14 @@ class CpuAlgebra final : public HostAlgebra {
 
   ICompiler* compiler() override { return nullptr; }
 
+  [[nodiscard]] MapLoop map_loop(Op op, DType dtype) const override { return cpu::loops_for(dtype).map(op); }
+  [[nodiscard]] MapLoop cast_loop(DType dtype, DType to) const override {
+    return cpu::loops_for(dtype).cast(to);
+  }
+  [[nodiscard]] FoldLoop fold_loop(Op op, DType dtype) const override {
+    return cpu::loops_for(dtype).fold(op);
+  }
+
   Scalar fold(Op op, std::span<const Scalar> operands) override {
     std::array<const void*, max_arity> elements{};
     for (std::size_t index = 0; index < operands.size(); ++index) {

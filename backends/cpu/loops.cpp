@@ -120,7 +120,10 @@ void sleef_loop(const void* first, const void* second, const void* /*unused*/, v
   for (; done + lanes <= count; done += lanes) {
     sleef_vector<op, T, Vector>(x + done, y + done, out + done, lanes);
   }
-  if (done < count) {
+  if (done + 1 == count) {
+    sleef_vector<op, T, Vector>(x + done, y + done, out + done,
+                                1);  // A plain number needs no call of memcpy.
+  } else if (done < count) {
     sleef_vector<op, T, Vector>(x + done, y + done, out + done, count - done);
   }
 }

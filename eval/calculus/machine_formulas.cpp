@@ -16,6 +16,8 @@
 namespace ricci::core {
 namespace {
 
+constexpr std::size_t most_remembered = 128;
+
 bool is_arithmetic(Operator op) {
   return op == Operator::add || op == Operator::subtract || op == Operator::multiply ||
          op == Operator::divide || op == Operator::power;
@@ -91,10 +93,10 @@ class Machine::ExactReader {
   }
 
   Value read_call(const SyntaxNode& call) {
-    for (auto recent = machine_.recent_integers_.rbegin(); recent != machine_.recent_integers_.rend();
-         ++recent) {
-      if (recent->first == &call) {
-        return recent->second;
+    for (std::size_t age = 1; age <= machine_.recent_integers_.size(); ++age) {
+      const auto& recent = machine_.recent_integers_[(machine_.integers_remembered_ - age) % most_remembered];
+      if (recent.first == &call) {
+        return recent.second;
       }
     }
     const SyntaxNode& written = call.child(0);
@@ -163,13 +165,15 @@ Value Machine::exact_items(const NodePtr& tensor, const SyntaxNode& literal) {
 }
 
 void Machine::remember(const SyntaxNode& node, const Value& value) {
-  constexpr std::size_t capacity = 64;
-  if (node.kind == SyntaxKind::call && value.is_integer()) {
-    if (recent_integers_.size() == capacity) {
-      recent_integers_.erase(recent_integers_.begin(), recent_integers_.begin() + capacity / 2);
-    }
-    recent_integers_.emplace_back(&node, value);
+  if (node.kind != SyntaxKind::call || !value.is_integer()) {
+    return;
   }
+  if (integers_remembered_ < most_remembered) {
+    recent_integers_.emplace_back();
+  }
+  auto& [call, integer] = recent_integers_[integers_remembered_++ % most_remembered];
+  call = &node;
+  assign(integer, value);
 }
 
 Value Machine::binary_of_formula(const SyntaxNode& node, std::size_t next, const Value& left,

@@ -21,31 +21,6 @@
 namespace ricci::core {
 namespace {
 
-Op op_of(Operator op) {
-  constexpr std::array<std::pair<Operator, Op>, 19> ops{{
-      {Operator::add, Op::add},
-      {Operator::subtract, Op::subtract},
-      {Operator::multiply, Op::multiply},
-      {Operator::divide, Op::divide},
-      {Operator::power, Op::power},
-      {Operator::floor_divide, Op::floor_divide},
-      {Operator::modulo, Op::mod},
-      {Operator::negate, Op::negative},
-      {Operator::invert, Op::invert},
-      {Operator::shift_left, Op::left_shift},
-      {Operator::shift_right, Op::right_shift},
-      {Operator::bit_and, Op::bitwise_and},
-      {Operator::bit_or, Op::bitwise_or},
-      {Operator::less, Op::less},
-      {Operator::less_equal, Op::less_equal},
-      {Operator::greater, Op::greater},
-      {Operator::greater_equal, Op::greater_equal},
-      {Operator::equal, Op::equal},
-      {Operator::not_equal, Op::not_equal},
-  }};
-  return ops.at(std::ranges::find(ops, op, &std::pair<Operator, Op>::first) - ops.begin()).second;
-}
-
 /// Bool, integer, real or complex: the order in which NEP 50 lets a plain number change a tensor's dtype.
 DTypeKind category(DType dtype) {
   return is_integer(dtype) ? DTypeKind::signed_integer : info(dtype).kind;
@@ -283,6 +258,38 @@ NodePtr compare_across_signs(Context& context, Op op, std::span<const Value> ope
 }
 
 }  // namespace
+
+Op op_of(Operator op) {
+  static constexpr std::array<std::pair<Operator, Op>, 19> ops{{
+      {Operator::add, Op::add},
+      {Operator::subtract, Op::subtract},
+      {Operator::multiply, Op::multiply},
+      {Operator::divide, Op::divide},
+      {Operator::power, Op::power},
+      {Operator::floor_divide, Op::floor_divide},
+      {Operator::modulo, Op::mod},
+      {Operator::negate, Op::negative},
+      {Operator::invert, Op::invert},
+      {Operator::shift_left, Op::left_shift},
+      {Operator::shift_right, Op::right_shift},
+      {Operator::bit_and, Op::bitwise_and},
+      {Operator::bit_or, Op::bitwise_or},
+      {Operator::less, Op::less},
+      {Operator::less_equal, Op::less_equal},
+      {Operator::greater, Op::greater},
+      {Operator::greater_equal, Op::greater_equal},
+      {Operator::equal, Op::equal},
+      {Operator::not_equal, Op::not_equal},
+  }};
+  static constexpr auto by_operator = [] {
+    std::array<Op, static_cast<std::size_t>(Operator::not_equal) + 1> table{};
+    for (const auto& pair : ops) {
+      table[static_cast<std::size_t>(pair.first)] = pair.second;
+    }
+    return table;
+  }();
+  return by_operator.at(static_cast<std::size_t>(op));
+}
 
 Value apply(Context& context, Op op, std::span<const Value> operands) {
   if (std::ranges::all_of(operands, &Value::is_number)) {

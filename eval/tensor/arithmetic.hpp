@@ -9,6 +9,9 @@
 
 namespace ricci::core {
 
+/// The element-wise operation of any operator but `not`, unary `+`, `@`, `in` and `is`.
+Op op_of(Operator op);
+
 /// An element-wise operation with NumPy's broadcasting and promotion. Operands are tensors, plain
 /// numbers, or tuples and ranges to convert. If all are plain numbers so is the result, computed in int64 or
 /// float64.

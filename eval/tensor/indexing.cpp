@@ -12,6 +12,7 @@
 #include "eval/plan/force.hpp"
 #include "eval/tensor/arithmetic.hpp"
 #include "eval/tensor/complex.hpp"
+#include "eval/tensor/few_elements.hpp"
 #include "eval/tensor/gathering.hpp"
 #include "eval/tensor/ownership.hpp"
 #include "eval/tensor/tensor.hpp"
@@ -55,12 +56,24 @@ void write_plain(Context& context, NodePtr& target, const View& view, const Shap
   expect_pass(context, static_cast<double>(count));
   set_aside(context, value, target);
   ArrayAlgebra& algebra = context.environment().algebra(target->device());
+  const bool needs_kernel = count > few_elements || target->device() != Device{};
   if (const Scalar* constant = value->constant()) {
-    algebra.fill(*constant, part_to_write(context, target, view, shape), {});
+    const Array part = part_to_write(context, target, view, shape);
+    if (needs_kernel) {
+      algebra.fill(*constant, part, {});
+    } else {
+      copy_elements(part.dtype, shape, constant->data(), Strides(shape.size()), part.data(),
+                    part.layout.strides);
+    }
     return;
   }
   const Array values = force(context, fit_to_part(value, shape));
-  algebra.copy_into(values, part_to_write(context, target, view, shape), {});
+  const Array part = part_to_write(context, target, view, shape);
+  if (needs_kernel) {
+    algebra.copy_into(values, part, {});
+  } else {
+    copy_elements(part.dtype, shape, values.data(), values.layout.strides, part.data(), part.layout.strides);
+  }
 }
 
 /// The write is recorded, and made at once beneath, where it can be in place.

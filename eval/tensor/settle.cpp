@@ -29,7 +29,11 @@ class Contents {
         tensors_.push_back(untraced(context_, *tensor));
       }
     } else if (Tuple* members = members_of(value); members != nullptr && containers_.insert(members).second) {
-      const auto add_one = [this](const Value& member) { add_member(member); };
+      const auto add_one = [this](const Value& member) {
+        if (!member.is_inline()) {
+          add_member(member);
+        }
+      };
       if (everything_) {
         std::ranges::for_each(members->items(), add_one);
       } else {
