@@ -1,2 +1,3 @@
 add_subdirectory(cpu)
+add_subdirectory(jit)
 add_subdirectory(cuda)

@@ -61,6 +61,16 @@ unsigned parse_threads(std::string_view text) {
   return threads;
 }
 
+Jit parse_jit(std::string_view text) {
+  if (text == "auto") {
+    return Jit::automatic;
+  }
+  if (text != "off" && text != "always") {
+    refuse("--jit", "auto, off or always", text);
+  }
+  return text == "off" ? Jit::off : Jit::always;
+}
+
 Seconds parse_timeout(std::string_view text) {
   std::string_view rest = text;
   const auto seconds = take_number<double>(rest);

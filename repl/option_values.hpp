@@ -9,6 +9,7 @@
 namespace ricci::repl {
 
 unsigned parse_threads(std::string_view text);
+Jit parse_jit(std::string_view text);
 Seconds parse_timeout(std::string_view text);
 
 /// `4096`, `512M`, `2g`, `1.5GiB`: all units are powers of 1024.

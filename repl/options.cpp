@@ -54,6 +54,8 @@ void declare_options(CLI::App& app, Options& options) {
   app.add_flag("--tf32", options.tf32, "Let float32 products on a GPU use TensorFloat-32");
   add_valued(app, "--threads", "N", "Threads for kernels (default: one on each core)",
              [&](Text text) { options.threads = parse_threads(text); });
+  add_valued(app, "--jit", "auto|off|always", "When kernels are compiled (default: auto, once they are hot)",
+             [&](Text text) { options.jit = parse_jit(text); });
   add_valued(app, "--timeout", "SECONDS", "Stop after this long",
              [&](Text text) { options.timeout = parse_timeout(text); });
   add_valued(app, "--max-memory", "SIZE", "Limit the memory of values: 512M, 2G",

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "ricci/jit.hpp"
+
 namespace ricci::repl {
 
 using Seconds = std::chrono::duration<double>;
@@ -32,6 +34,7 @@ struct Options {
   std::string device = "cpu";
   bool tf32 = false;
   unsigned threads = 0;
+  Jit jit = Jit::automatic;
   std::optional<Seconds> timeout;
   std::optional<std::size_t> max_memory;
 };

@@ -31,15 +31,15 @@ Runner::Runner(const Options& options, Watcher::StuckHandler on_stuck)
     : options_(options), watcher_(std::move(on_stuck)), session_(make_session()) {}
 
 Session Runner::make_session() {
-  return Session(
-      {.threads = options_.threads,
-       .max_memory = options_.max_memory,
-       .allow_files = !options_.sandbox,
-       .print = [this](std::string_view text) { print(text); },
-       .device = options_.device,
-       .allow_tf32 = options_.tf32,
-       .display =
-           [shown = is_terminal(Stream::output)] { return shown ? display_of(Stream::output) : Display(); }});
+  return Session({.threads = options_.threads,
+                  .max_memory = options_.max_memory,
+                  .allow_files = !options_.sandbox,
+                  .print = [this](std::string_view text) { print(text); },
+                  .device = options_.device,
+                  .allow_tf32 = options_.tf32,
+                  .display = [shown = is_terminal(
+                                  Stream::output)] { return shown ? display_of(Stream::output) : Display(); },
+                  .jit = options_.jit});
 }
 
 Value Runner::evaluate(const Code& code, const std::stop_token& stop) {

@@ -30,9 +30,9 @@ set_source_files_properties(io/boost_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The library has two forms. Each gives all the code, and only the public headers.
 add_library(ricci_static INTERFACE)
 target_link_libraries(ricci_static INTERFACE $<LINK_ONLY:ricci_session>)
-if(TARGET ricci_cuda_module AND NOT PROJECT_IS_TOP_LEVEL)
-  # The embedder's programs do not stand beside the module's folder.
-  target_link_options(ricci_static INTERFACE "LINKER:-rpath,$<TARGET_FILE_DIR:ricci_cuda_module>")
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # The embedder's programs do not stand beside the modules' folder.
+  target_link_options(ricci_static INTERFACE "LINKER:-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 endif()
 
 # These two layers define the public interface, so all their objects go in. The rest come as they are needed.
@@ -48,9 +48,11 @@ foreach(form IN ITEMS ricci_static ricci_shared)
   target_include_directories(${form} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/algebra/include>)
   target_compile_features(${form} INTERFACE cxx_std_20)
-  if(TARGET ricci_cuda_module)
-    add_dependencies(${form} ricci_cuda_module)
-  endif()
+  foreach(module IN ITEMS ricci_jit_module ricci_cuda_module)
+    if(TARGET ${module})
+      add_dependencies(${form} ${module})
+    endif()
+  endforeach()
 endforeach()
 
 # A project that builds Ricci inside itself gets programs that need no libricci.so, unless it asks otherwise.

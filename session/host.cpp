@@ -7,6 +7,7 @@
 #include "algebra/device_module.hpp"
 #include "algebra/shared_library.hpp"
 #include "backends/cpu/cpu_algebra.hpp"
+#include "backends/cpu/loops.hpp"
 #include "parser/parser.hpp"
 #include "prelude.hpp"
 #include "session/io/files.hpp"
@@ -15,14 +16,18 @@
 namespace ricci::core {
 namespace {
 
-const DeviceModule& cuda_module() {
-  const SharedLibrary library("libricci-cuda.so",
-                              "CUDA needs Ricci's module, built where the CUDA Toolkit is found");
-  const DeviceModule& module = *library.function<const DeviceModule* (*)()>(DeviceModule::entry_point)();
+template <class Module>
+const Module& open_module(const char* file, std::string_view purpose) {
+  const Module& module = *SharedLibrary(file, purpose).function<const Module* (*)()>(Module::entry_point)();
   if (module.version != version()) {
-    fail(ErrorKind::device, "the CUDA module is of Ricci {}, not {}", module.version, version());
+    fail(ErrorKind::device, "{} is of Ricci {}, not {}", file, module.version, version());
   }
   return module;
+}
+
+const DeviceModule& cuda_module() {
+  return open_module<DeviceModule>("libricci-cuda.so",
+                                   "CUDA needs Ricci's module, built where the CUDA Toolkit is found");
 }
 
 class Host final : public IHost {
@@ -31,7 +36,9 @@ class Host final : public IHost {
       : options_(std::move(options)),
         allocator_(std::move(allocator)),
         files_(allocator_, options_.threads),
-        cpu_(make_cpu_algebra(allocator_, options_.threads)) {}
+        cpu_(make_cpu_algebra(
+            allocator_, options_.threads,
+            std::make_shared<cpu::CodeCache>(options_.jit, open_compiler, cpu::CodeCache::Policy()))) {}
 
   ArrayAlgebra& algebra(Device device) override {
     if (device.kind == Device::Kind::cpu) {
@@ -115,6 +122,12 @@ class Host final : public IHost {
 };
 
 }  // namespace
+
+std::unique_ptr<ICompiler> open_compiler() {
+  return open_module<JitModule>("libricci-jit.so",
+                                "the JIT needs Ricci's module, built where LLVM 19 is found")
+      .open(cpu::find_loop);
+}
 
 std::unique_ptr<IHost> make_host(SessionOptions options, const std::shared_ptr<Allocator>& allocator) {
   const Device device = Device::parse(options.device);

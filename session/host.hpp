@@ -6,6 +6,11 @@
 
 namespace ricci::core {
 
+class ICompiler;
+
+/// Loads the JIT module, or fails with a device error.
+std::unique_ptr<ICompiler> open_compiler();
+
 /// The real parser, back ends and files, as the options ask.
 std::unique_ptr<IHost> make_host(SessionOptions options, const std::shared_ptr<Allocator>& allocator);
 

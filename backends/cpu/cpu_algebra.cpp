@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu_algebra.hpp"
 
+#include "backends/cpu/band.hpp"
 #include "backends/cpu/correlate.hpp"
 #include "backends/cpu/factorise.hpp"
 #include "backends/cpu/gather.hpp"
@@ -14,8 +15,8 @@ namespace {
 
 class CpuAlgebra final : public HostAlgebra {
  public:
-  CpuAlgebra(std::shared_ptr<Allocator> allocator, unsigned threads)
-      : allocator_(std::move(allocator)), pool_(threads) {}
+  CpuAlgebra(std::shared_ptr<Allocator> allocator, unsigned threads, std::shared_ptr<cpu::CodeCache> code)
+      : allocator_(std::move(allocator)), pool_(threads), code_(std::move(code)) {}
 
   Array allocate(const TensorType& type) override { return allocator_->allocate(type.dtype, type.shape); }
   Allocator& allocator() override { return *allocator_; }
@@ -41,7 +42,13 @@ class CpuAlgebra final : public HostAlgebra {
 
   [[nodiscard]] bool correlates() const override { return cpu::can_correlate(); }
 
-  ICompiler* compiler() override { return nullptr; }
+  [[nodiscard]] bool runs_bands() const override { return true; }
+
+  void run_band(const Band& band, const std::stop_token& stop) override {
+    cpu::launch_band(band, pool_, *code_, stop);
+  }
+
+  ICompiler* compiler() override { return code_->compiler(); }
 
   [[nodiscard]] MapLoop map_loop(Op op, DType dtype) const override { return cpu::loops_for(dtype).map(op); }
   [[nodiscard]] MapLoop cast_loop(DType dtype, DType to) const override {
@@ -65,7 +72,7 @@ class CpuAlgebra final : public HostAlgebra {
  private:
   void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
               const std::stop_token& stop) override {
-    cpu::launch_tiles(kernel, inputs, output, pool_, stop);
+    cpu::launch_tiles(kernel, inputs, output, pool_, *code_, stop);
   }
 
   void matmul(const Array& left, const Array& right, const Array& output,
@@ -98,12 +105,14 @@ class CpuAlgebra final : public HostAlgebra {
 
   std::shared_ptr<Allocator> allocator_;
   cpu::ThreadPool pool_;
+  std::shared_ptr<cpu::CodeCache> code_;
 };
 
 }  // namespace
 
-std::unique_ptr<HostAlgebra> make_cpu_algebra(std::shared_ptr<Allocator> allocator, unsigned threads) {
-  return std::make_unique<CpuAlgebra>(std::move(allocator), threads);
+std::unique_ptr<HostAlgebra> make_cpu_algebra(std::shared_ptr<Allocator> allocator, unsigned threads,
+                                              std::shared_ptr<cpu::CodeCache> code) {
+  return std::make_unique<CpuAlgebra>(std::move(allocator), threads, std::move(code));
 }
 
 }  // namespace ricci::core

@@ -21,6 +21,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
 
+/// 32 bytes even under AVX-512, so that it sums in the order that AVX2 does.
+template <class T>
+using FoldTag = hn::CappedTag<T, 32 / sizeof(T)>;
+
 /// Highway's own Min and Max drop NaN.
 template <Op op, class V>
 HWY_INLINE V combine(V x, V y) {
@@ -52,7 +56,7 @@ HWY_INLINE T fold_in_halves(const T* elements) {
 }
 
 /// Eight vectors of partial results hide the latency, and keep a tile's chains as short as NumPy's.
-/// `length` is at least one vector.
+/// `length` is at least one vector. Compiled loops keep to the same order.
 template <Op op, class D>
 HWY_INLINE hn::TFromD<D> fold_vectors(D tag, const hn::TFromD<D>* elements, std::size_t length) {
   using T = hn::TFromD<D>;
@@ -126,8 +130,7 @@ requires(!ComplexElement<T>) void fold_loop(const void* elements, void* results,
       default:
         break;
     }
-    // 32 bytes even under AVX-512, so that it sums in the order that AVX2 does.
-    const hn::CappedTag<T, 32 / sizeof(T)> tag;
+    const FoldTag<T> tag;
     if (length >= hn::Lanes(tag)) {
       for (std::size_t run = 0; run < runs; ++run) {
         out[run] = fold_vectors<op>(tag, in + run * length, length);

@@ -1,10 +1,7 @@
 #include "backends/cpu/launch.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
-
-#include "backends/cpu/tile_program.hpp"
 
 namespace ricci::core::cpu {
 namespace {
@@ -12,209 +9,110 @@ namespace {
 // Half a dozen live tiles fit in a 32 KiB first-level cache.
 constexpr std::int64_t tile_bytes = 4096;
 
-// A reduction with fewer groups is cut into about this many jobs, whatever the number of threads.
-constexpr std::int64_t wanted_jobs = 128;
 constexpr std::int64_t fewest_tiles_in_a_job = 32;
 
-/// Combines rows of partial results in a balanced tree, so that rounding errors grow with the logarithm.
-class PairwiseTotal {
- public:
-  /// The leaves of the tree are `block` rows combined in order.
-  PairwiseTotal(Op op, DType dtype, std::int64_t max_width, std::int64_t max_rows, std::int64_t block)
-      : combine_(loops_for(dtype).map(op)),
-        element_size_(info(dtype).size),
-        block_(block),
-        levels_(std::bit_width(static_cast<std::uint64_t>(max_rows)) + 1, max_width * element_size_) {}
+// In additions. Finding the compiled form of a smaller kernel would cost what it saves.
+constexpr double least_compiled_cost = 20'000;
 
-  void add(const std::byte* row, std::int64_t width) {
-    width_ = width;
-    if (in_block_ == 0) {
-      std::memcpy(levels_[depth_++], row, width * element_size_);
-    } else {
-      combine_(levels_[depth_ - 1], row, nullptr, levels_[depth_ - 1], width);
-    }
-    if (++in_block_ == block_) {
-      in_block_ = 0;
-      for (int carries = std::countr_zero(++blocks_); carries > 0; --carries) {
-        merge_top();
-      }
-    }
-  }
+// No CPU interprets more in a nanosecond, on a few threads.
+constexpr double additions_per_nanosecond = 100;
 
-  /// Valid until the next `add`, which starts a new total.
-  const std::byte* take() {
-    while (depth_ > 1) {
-      merge_top();
-    }
-    depth_ = 0;
-    in_block_ = 0;
-    blocks_ = 0;
-    return levels_[0];
-  }
-
- private:
-  void merge_top() {
-    --depth_;
-    combine_(levels_[depth_ - 1], levels_[depth_], nullptr, levels_[depth_ - 1], width_);
-  }
-
-  MapLoop combine_;
-  std::size_t element_size_;
-  std::int64_t block_;
-  Scratch levels_;
-  std::size_t depth_ = 0;
-  std::int64_t width_ = 0;
-  std::int64_t in_block_ = 0;
-  std::uint64_t blocks_ = 0;
-};
-
-class Launch {
- public:
-  Launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output)
-      : body_(*kernel.body),
-        output_(output),
-        element_size_(static_cast<std::int64_t>(info(output.dtype).size)),
-        tiling_(loop_nest(kernel, inputs, output.layout),
-                tile_bytes / static_cast<std::int64_t>(std::max(sizeof(float), body_.widest_element()))),
-        program_(kernel, inputs, tiling_),
-        outputs_(tiling_.tile, inputs.size() + kernel.counters.size(), true),
-        tile_cost_(tiling_.tile_size() * body_.cost()) {}
-
-  void run(ThreadPool& pool, const std::stop_token& stop) const {
-    if (tiling_.tiles_per_group == 1 && tiling_.fold == Tiling::Fold::none) {
-      pool.for_ranges(tiling_.groups, tile_cost_, stop,
-                      [&](std::int64_t begin, std::int64_t end) { store_tiles(begin, end, stop); });
-    } else {
-      reduce(pool, stop);
-    }
-  }
-
- private:
-  /// One task's state in a reduction.
-  struct Reducer {
-    TileProgram::Runner runner;
-    PairwiseTotal total;
-    Scratch folded;
-    TileCursor cursor;
-  };
-
-  [[nodiscard]] std::byte* output_at(const TileCursor& cursor) const {
-    return output_.data() + cursor.offsets().back() * element_size_;
-  }
-
-  void store_tiles(std::int64_t begin, std::int64_t end, const std::stop_token& stop) const {
-    TileProgram::Runner runner(program_);
-    TileCursor cursor(tiling_, begin);
-    for (std::int64_t tile = begin; tile < end && !stop.stop_requested(); ++tile) {
-      std::byte* destination = output_at(cursor);
-      const std::byte* values = runner.evaluate(cursor, outputs_.is_dense() ? destination : nullptr);
-      if (values != destination) {
-        outputs_.write(output_.dtype, values, destination, cursor.size());
-      }
-      cursor.advance();
-    }
-  }
-
-  void reduce(ThreadPool& pool, const std::stop_token& stop) const {
-    const std::int64_t tiles = tiling_.tiles_per_group;
-    const std::int64_t job_tiles = std::min(
-        tiles, std::max(fewest_tiles_in_a_job, divide_up(tiles, divide_up(wanted_jobs, tiling_.groups))));
-    const std::int64_t parts = divide_up(tiles, job_tiles);
-    const std::int64_t jobs = tiling_.groups * parts;
-    const Scratch partials(parts > 1 ? jobs : 0, tiling_.full_width * element_size_);
-
-    // The cost only decides whether to share, so it is capped rather than allowed to overflow.
-    const std::int64_t job_cost = tile_cost_ * std::min<std::int64_t>(job_tiles, 1 << 20);
-    pool.for_ranges(jobs, job_cost, stop, [&](std::int64_t begin, std::int64_t end) {
-      Reducer reducer = reducer_at(begin / parts * tiles + begin % parts * job_tiles, job_tiles);
-      for (std::int64_t job = begin; job < end && !stop.stop_requested(); ++job) {
-        std::byte* destination = output_at(reducer.cursor);
-        const std::int64_t width = tiling_.width(reducer.cursor.size());
-        if (parts == 1) {
-          outputs_.write(output_.dtype, reduce_tiles(reducer, tiles, stop), destination, width);
-        } else {
-          const std::int64_t count = std::min(job_tiles, tiles - job % parts * job_tiles);
-          std::memcpy(partials[job], reduce_tiles(reducer, count, stop), width * element_size_);
-        }
-      }
-    });
-    if (parts > 1) {
-      combine_parts(partials, parts);
-    }
-  }
-
-  [[nodiscard]] Reducer reducer_at(std::int64_t tile, std::int64_t max_tiles) const {
-    // Folding a tile already makes chains of about this length.
-    const std::int64_t block = tiling_.fold == Tiling::Fold::runs ? 1 : 16;
-    return {TileProgram::Runner(program_),
-            PairwiseTotal(*body_.reduction, output_.dtype, tiling_.full_width, max_tiles, block),
-            Scratch(1, tiling_.tile_size() * element_size_), TileCursor(tiling_, tile)};
-  }
-
-  const std::byte* reduce_tiles(Reducer& reducer, std::int64_t count, const std::stop_token& stop) const {
-    for (std::int64_t tile = 0; tile < count && !stop.stop_requested(); ++tile) {
-      const std::int64_t size = reducer.cursor.size();
-      const std::int64_t width = tiling_.width(size);
-      const std::byte* row = fold(reducer.runner.evaluate(reducer.cursor), size, width, reducer.folded[0]);
-      reducer.cursor.advance();
-      if (count == 1) {
-        return row;
-      }
-      reducer.total.add(row, width);
-    }
-    return reducer.total.take();
-  }
-
-  /// Reduces a tile's `size` values to `width`.
-  const std::byte* fold(const std::byte* values, std::int64_t size, std::int64_t width,
-                        std::byte* buffer) const {
-    if (size == width) {
-      return values;
-    }
-    const DTypeLoops& loops = loops_for(output_.dtype);
-    if (tiling_.fold == Tiling::Fold::runs) {
-      loops.fold (*body_.reduction)(values, buffer, width, size / width);
-      return buffer;
-    }
-    const std::int64_t row_bytes = width * element_size_;
-    for (std::int64_t rows = size / width; rows > 1; rows -= rows / 2) {
-      const std::int64_t pairs = rows / 2;
-      loops.map (*body_.reduction)(values, values + (rows - pairs) * row_bytes, nullptr, buffer,
-                                   pairs * width);
-      if (rows % 2 != 0 && values != buffer) {
-        std::memcpy(buffer + pairs * row_bytes, values + pairs * row_bytes, row_bytes);
-      }
-      values = buffer;
-    }
-    return buffer;
-  }
-
-  void combine_parts(const Scratch& partials, std::int64_t parts) const {
-    PairwiseTotal total(*body_.reduction, output_.dtype, tiling_.full_width, parts, 1);
-    for (std::int64_t group = 0; group < tiling_.groups; ++group) {
-      const TileCursor cursor(tiling_, group * tiling_.tiles_per_group);
-      const std::int64_t width = tiling_.width(cursor.size());
-      for (std::int64_t part = 0; part < parts; ++part) {
-        total.add(partials[group * parts + part], width);
-      }
-      outputs_.write(output_.dtype, total.take(), output_at(cursor), width);
-    }
-  }
-
-  const KernelBody& body_;
-  const Array& output_;
-  std::int64_t element_size_;
-  Tiling tiling_;
-  TileProgram program_;
-  TileAccess outputs_;
-  std::int64_t tile_cost_;
-};
+/// A power of two of leaves, so that the parts make the tree that one job would.
+std::int64_t tiles_in_a_job(const Tiling& tiling, std::int64_t wanted_jobs) {
+  const std::int64_t tiles = tiling.tiles_per_group;
+  const std::int64_t least =
+      std::max(fewest_tiles_in_a_job, divide_up(tiles, divide_up(wanted_jobs, tiling.groups)));
+  const auto leaves = std::bit_ceil(static_cast<std::uint64_t>(divide_up(least, tiling.tiles_per_leaf)));
+  return std::min(tiles, static_cast<std::int64_t>(leaves) * tiling.tiles_per_leaf);
+}
 
 }  // namespace
 
+Launch::Launch(const Kernel& kernel, std::span<const Array> inputs, const Layout& output, CodeCache& cache,
+               const Options& options)
+    : body_(*kernel.body),
+      cache_(cache),
+      loops_(loops_for(body_.dtype())),
+      element_size_(static_cast<std::int64_t>(info(body_.dtype()).size)),
+      nan_rule_(body_),
+      tiling_(loop_nest(kernel, inputs, output),
+              tile_bytes / static_cast<std::int64_t>(std::max(sizeof(float), body_.widest_element()))),
+      program_(kernel, inputs.size(), tiling_),
+      outputs_(tiling_.tile, inputs.size() + kernel.counters.size(), true),
+      streams_(options.streams && outputs_.is_dense() && tiling_.fold == Tiling::Fold::none),
+      outputs_adjoin_(outputs_.is_dense() && tiling_.split + 1 == tiling_.outer.size() &&
+                      tiling_.outer.back().strides.back() == tiling_.full_width),
+      job_tiles_(tiles_in_a_job(tiling_, options.wanted_jobs)),
+      parts_(divide_up(tiling_.tiles_per_group, job_tiles_)),
+      partials_(parts_ > 1 ? jobs() : 0, tiling_.full_width * element_size_) {
+  const double cost = static_cast<double>(element_count(kernel.extents)) * static_cast<double>(body_.cost()) *
+                      static_cast<double>(options.repeats);
+  const Jit mode = cache.mode();
+  if (nan_rule_.is_observed || mode == Jit::off || (mode == Jit::automatic && cost < least_compiled_cost)) {
+    return;
+  }
+  patches_ = PatchProgram::of(kernel, inputs.size(), tiling_, cache);
+
+  // So that one long launch is compiled while it runs.
+  constexpr double long_enough = 1e12;
+  spend(
+      CodeCache::Duration(static_cast<std::int64_t>(std::min(long_enough, cost / additions_per_nanosecond))));
+}
+
+std::int64_t Launch::job_cost() const {
+  return tiling_.tile_size() * body_.cost() * std::min<std::int64_t>(job_tiles_, 1 << 20);
+}
+
+void Launch::spend(CodeCache::Duration time) const {
+  if (patches_ && !patches_->is_compiled()) {
+    cache_.spend(patches_->entry(), time);
+  }
+}
+
+std::byte* Launch::output_at(std::byte* output, const TileCursor& cursor) const {
+  return output + cursor.offsets().back() * element_size_;
+}
+
+void Launch::settle(std::byte* values, std::int64_t count) const {
+  if (nan_rule_.settles_output) {
+    loops_.settle(values, count);
+  }
+}
+
+void Launch::finish(std::byte* output) const {
+  if (parts_ == 1) {
+    return;
+  }
+  PairwiseTotal total(*body_.reduction, body_.dtype(), tiling_.full_width, parts_);
+  TileCursor cursor(tiling_);
+  for (std::int64_t group = 0; group < tiling_.groups; ++group) {
+    cursor.seek(group * tiling_.tiles_per_group);
+    const std::int64_t width = cursor.width();
+    for (std::int64_t part = 0; part < parts_; ++part) {
+      std::memcpy(total.next(), partials_[group * parts_ + part], width * element_size_);
+      total.add(width);
+    }
+    std::byte* results = total.take();
+    settle(results, width);
+    outputs_.write(body_.dtype(), results, output_at(output, cursor), width);
+  }
+}
+
+bool is_worth_streaming(std::span<const Array> inputs, const Array& output) {
+  constexpr std::size_t least_bytes = std::size_t{40} << 20;
+  return output.bytes() >= least_bytes && std::ranges::count(inputs, output.storage, &Array::storage) == 0;
+}
+
 void launch_tiles(const Kernel& kernel, std::span<const Array> inputs, const Array& output, ThreadPool& pool,
-                  const std::stop_token& stop) {
-  Launch(kernel, inputs, output).run(pool, stop);
+                  CodeCache& cache, const std::stop_token& stop) {
+  const Launch launch(kernel, inputs, output.layout, cache, {.streams = is_worth_streaming(inputs, output)});
+  const Origins origins(kernel, inputs, output);
+  const auto start = std::chrono::steady_clock::now();
+  pool.for_ranges(launch.jobs(), launch.job_cost(), stop, [&](std::int64_t begin, std::int64_t end) {
+    Launch::Task(launch).run(origins, begin, end, stop);
+  });
+  launch.finish(origins.output);
+  launch.spend(std::chrono::steady_clock::now() - start);
 }
 
 }  // namespace ricci::core::cpu

@@ -148,6 +148,30 @@ void splat_loop(const void* x, const void* /*unused*/, const void* /*unused*/, v
   }
 }
 
+template <std::floating_point T>
+void settle_loop(void* elements, std::size_t count) {
+  auto* values = static_cast<T*>(elements);
+
+  // A sum is NaN if a term is, and is the quickest way to look at them all.
+  T total = 0;
+  fold_loop<Op::add, T>(values, &total, 1, count);
+  if (std::isnan(total)) {
+    for (std::size_t index = 0; index < count; ++index) {
+      values[index] = std::isnan(values[index]) ? std::numeric_limits<T>::quiet_NaN() : values[index];
+    }
+  }
+}
+
+template <HalfElement T>
+void settle_loop(void* elements, std::size_t count) {
+  constexpr std::uint16_t infinity = T::nearest(std::numeric_limits<float>::infinity()).bits;
+  constexpr std::uint16_t plain = T::nearest(std::numeric_limits<float>::quiet_NaN()).bits;
+  auto* values = static_cast<T*>(elements);
+  for (std::size_t index = 0; index < count; ++index) {
+    values[index].bits = (values[index].bits & 0x7fff) > infinity ? plain : values[index].bits;
+  }
+}
+
 /// Where the bits of the result do not depend on the sign, signed integers use the loops of unsigned ones.
 template <Op op, class T>
 constexpr auto loop_element() {
@@ -191,6 +215,12 @@ template <class T, std::size_t... ops, class... Targets>
 constexpr DTypeLoops loops_of(std::index_sequence<ops...> /*rows*/, std::tuple<Targets...> /*types*/) {
   DTypeLoops loops{.casts = {&cast_loop<T, Targets>...}, .splat = &splat_loop<T>};
   (add_loops<static_cast<Op>(ops), T>(loops), ...);
+  if constexpr (is_floating(dtype_of<T>())) {
+    loops.settle = &settle_loop<T>;
+  }
+  if constexpr (std::floating_point<T>) {
+    loops.fold_lanes = static_cast<std::uint8_t>(hn::MaxLanes(FoldTag<T>()));
+  }
   return loops;
 }
 
@@ -235,6 +265,10 @@ const DTypeLoops* widest_loops() {
 const DTypeLoops& loops_for(DType dtype) {
   static const DTypeLoops* const loops = widest_loops();
   return loops[static_cast<std::size_t>(dtype)];
+}
+
+MapLoop find_loop(Op op, DType operand, DType result) {
+  return op == Op::cast ? loops_for(operand).cast(result) : loops_for(operand).map(op);
 }
 
 }  // namespace ricci::core::cpu

@@ -3,12 +3,11 @@
 #include <array>
 #include <cstddef>
 
-#include "algebra/op.hpp"
+#include "algebra/compiler.hpp"
 
 namespace ricci::core::cpu {
 
-/// `out[i] = op(x[i], y[i], z[i])` for i below `count`. `out` is one of the operands or apart from them all.
-using MapLoop = void (*)(const void* x, const void* y, const void* z, void* out, std::size_t count);
+using core::MapLoop;
 
 /// Reduces each of `runs` adjacent runs of `length` elements to one.
 using FoldLoop = void (*)(const void* elements, void* out, std::size_t runs, std::size_t length);
@@ -23,6 +22,15 @@ struct DTypeLoops {
   std::array<MapLoop, dtype_count> casts{};
   MapLoop splat = nullptr;  ///< `out[i] = x[0]`
 
+  /// Makes every NaN the plain quiet one. Only for real floats, as is `fold_lanes`.
+  void (*settle)(void* elements, std::size_t count) = nullptr;
+
+  /// Of the vectors in which long runs are folded.
+  std::uint8_t fold_lanes = 0;
+
+  /// Whether a run of floats is folded element by element.
+  [[nodiscard]] bool folds_in_order(std::int64_t length) const { return length <= 4 || length < fold_lanes; }
+
   [[nodiscard]] MapLoop map(Op op, Uniform uniform = Uniform::neither) const {
     return maps[static_cast<std::size_t>(op)][static_cast<std::size_t>(uniform)];
   }
@@ -32,5 +40,8 @@ struct DTypeLoops {
 
 /// For the widest instruction set that this CPU has.
 const DTypeLoops& loops_for(DType dtype);
+
+/// A LoopFinder.
+MapLoop find_loop(Op op, DType operand, DType result);
 
 }  // namespace ricci::core::cpu

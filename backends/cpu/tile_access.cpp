@@ -1,6 +1,7 @@
 #include "backends/cpu/tile_access.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace ricci::core::cpu {
 namespace {
@@ -82,6 +83,10 @@ void TileAccess::write(DType dtype, const void* buffer, void* first, std::int64_
   visit_size(dtype, [&]<class T>(T) {
     const auto* from = static_cast<const T*>(buffer);
     auto* to = static_cast<T*>(first);
+    if (is_dense()) {
+      std::memmove(to, from, count * sizeof(T));
+      return;
+    }
     for_each(count, [=](std::int64_t position, std::int64_t offset) { to[offset] = from[position]; });
   });
 }

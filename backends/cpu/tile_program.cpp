@@ -4,7 +4,7 @@
 
 namespace ricci::core::cpu {
 
-TileProgram::TileProgram(const Kernel& kernel, std::span<const Array> inputs, const Tiling& tiling)
+TileProgram::TileProgram(const Kernel& kernel, std::size_t input_count, const Tiling& tiling)
     : tiling_(&tiling), buffer_bytes_(tiling.tile_size() * kernel.body->widest_element()) {
   const std::vector<Instruction>& instructions = kernel.body->instructions;
   const auto count = static_cast<Register>(instructions.size());
@@ -22,10 +22,8 @@ TileProgram::TileProgram(const Kernel& kernel, std::span<const Array> inputs, co
     const std::size_t argument = instructions[index].operands[0];
     switch (instructions[index].kind) {
       case Instruction::Kind::input:
-        add_load(index, argument, inputs[argument].data(), 0);
-        break;
       case Instruction::Kind::counter:
-        add_load(index, inputs.size() + argument, nullptr, kernel.counters[argument].start);
+        add_load(index, TileLoad(instructions[index], input_count, tiling));
         break;
       case Instruction::Kind::scalar:
         registers_[index].uniform = true;
@@ -39,20 +37,20 @@ TileProgram::TileProgram(const Kernel& kernel, std::span<const Array> inputs, co
   result_ = full_tile_of(count - 1);
 }
 
-void TileProgram::add_load(Register target, std::size_t operand, const std::byte* data,
-                           std::int64_t counter_start) {
-  TileAccess access(tiling_->tile, operand);
+void TileProgram::add_load(Register target, TileLoad source) {
+  const TileAccess& access = source.access();
   registers_[target].uniform = access.is_uniform();
-  if (data == nullptr || !(access.is_uniform() || access.is_dense())) {
+  if (source.is_counter() || !(access.is_uniform() || access.is_dense())) {
     registers_[target].buffer = buffer_count_++;
   }
-  loads_.push_back({target, operand, data, counter_start, std::move(access)});
+  loads_.push_back({target, std::move(source)});
 }
 
 void TileProgram::add_map(const KernelBody& body, Register target, std::span<const Register> last_readers) {
   const Instruction& map = body.instructions[target];
-  const DTypeLoops& loops = loops_for(body.operand_dtype(target));
-  Call call{map.op == Op::cast ? loops.cast(map.dtype) : loops.map(map.op), {}, target, false};
+  const DType operand_dtype = body.operand_dtype(target);
+  const DTypeLoops& loops = loops_for(operand_dtype);
+  Call call{find_loop(map.op, operand_dtype, map.dtype), {}, target, false};
   const std::span operands(call.operands.data(), info(map.op).arity);
   std::copy_n(map.operands.begin(), operands.size(), operands.begin());
 
@@ -128,42 +126,33 @@ TileProgram::Runner::Runner(const TileProgram& program)
   }
 }
 
-void TileProgram::Runner::load(const TileCursor& cursor) {
+void TileProgram::Runner::forget() {
+  std::ranges::fill(filled_, TileLoad::Filled());
+}
+
+void TileProgram::Runner::load(const Origins& origins, const TileCursor& cursor) {
   for (std::size_t index = 0; index < filled_.size(); ++index) {
-    const Load& load = program_->loads_[index];
-    const RegisterInfo& held = program_->registers_[load.target];
-    const std::int64_t offset = cursor.offsets()[load.operand];
-    const std::int64_t bytes = offset * static_cast<std::int64_t>(info(held.dtype).size);
-    if (!held.buffer) {
-      registers_[load.target] = const_cast<std::byte*>(load.data + bytes);
-      continue;
-    }
-    const std::int64_t count = held.uniform ? 1 : cursor.size();
-    if (filled_[index].offset == offset && filled_[index].count >= count) {
-      continue;
-    }
-    filled_[index] = {offset, count};
-    if (load.data == nullptr) {
-      load.access.enumerate(load.counter_start + offset, registers_[load.target], count);
+    const auto& [target, source] = program_->loads_[index];
+    if (const RegisterInfo& held = program_->registers_[target]; held.buffer) {
+      source.fill(origins, cursor, held.uniform ? 1 : cursor.size(), registers_[target], filled_[index]);
     } else {
-      load.access.read(held.dtype, load.data + bytes, registers_[load.target], count);
+      registers_[target] = const_cast<std::byte*>(source.first(origins, cursor));
     }
   }
 }
 
-const std::byte* TileProgram::Runner::evaluate(const TileCursor& cursor, std::byte* destination) {
+const std::byte* TileProgram::Runner::evaluate(const Origins& origins, const TileCursor& cursor,
+                                               std::byte* destination) {
   const auto& calls = program_->calls_;
   const auto& loads = program_->loads_;
-  // A plain copy needs no buffer on its way.
-  if (destination != nullptr && calls.empty() && loads.size() == 1 && loads[0].data != nullptr) {
-    const DType dtype = program_->registers_[loads[0].target].dtype;
-    const std::int64_t bytes =
-        cursor.offsets()[loads[0].operand] * static_cast<std::int64_t>(info(dtype).size);
-    loads[0].access.read(dtype, loads[0].data + bytes, destination, cursor.size());
+  // A plain gather needs no buffer on its way.
+  if (calls.empty() && loads.size() == 1 && program_->registers_[loads[0].target].buffer) {
+    TileLoad::Filled nothing;
+    loads[0].source.fill(origins, cursor, cursor.size(), destination, nothing);
     return destination;
   }
-  load(cursor);
-  if (destination != nullptr && !calls.empty()) {
+  load(origins, cursor);
+  if (!calls.empty()) {
     registers_[program_->result_] = destination;
   }
   const auto size = static_cast<std::size_t>(cursor.size());

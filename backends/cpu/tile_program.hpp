@@ -4,8 +4,7 @@
 
 #include "backends/cpu/loops.hpp"
 #include "backends/cpu/scratch.hpp"
-#include "backends/cpu/tile_access.hpp"
-#include "backends/cpu/tiling.hpp"
+#include "backends/cpu/tile_load.hpp"
 
 namespace ricci::core::cpu {
 
@@ -13,30 +12,27 @@ namespace ricci::core::cpu {
 /// A register points at a tile of values, or at one value if it is the same across the tile.
 class TileProgram {
  public:
-  TileProgram(const Kernel& kernel, std::span<const Array> inputs, const Tiling& tiling);
+  TileProgram(const Kernel& kernel, std::size_t input_count, const Tiling& tiling);
 
   /// One task's registers and buffers.
   class Runner {
    public:
     explicit Runner(const TileProgram& program);
 
-    /// The body's values on the cursor's tile: at `destination` if it is given and they have to be computed,
-    /// else wherever they lie. They stay valid until the next call.
-    const std::byte* evaluate(const TileCursor& cursor, std::byte* destination = nullptr);
+    /// Its operands' elements may have changed.
+    void forget();
+
+    /// The body's values on the cursor's tile: at `destination` if they have to be computed, else wherever
+    /// they lie. They stay valid until the next call.
+    const std::byte* evaluate(const Origins& origins, const TileCursor& cursor, std::byte* destination);
 
    private:
-    /// What a buffer was last filled with, so that a broadcast operand is gathered once.
-    struct Filled {
-      std::int64_t offset = 0;
-      std::int64_t count = 0;
-    };
-
-    void load(const TileCursor& cursor);
+    void load(const Origins& origins, const TileCursor& cursor);
 
     const TileProgram* program_;
     Scratch scratch_;
     boost::container::small_vector<std::byte*, 32> registers_;
-    boost::container::small_vector<Filled, 8> filled_;
+    boost::container::small_vector<TileLoad::Filled, 8> filled_;
   };
 
  private:
@@ -54,10 +50,7 @@ class TileProgram {
 
   struct Load {
     Register target;
-    std::size_t operand;
-    const std::byte* data;  // Null for a counter.
-    std::int64_t counter_start;
-    TileAccess access;
+    TileLoad source;
   };
 
   struct Call {
@@ -67,7 +60,7 @@ class TileProgram {
     bool uniform;
   };
 
-  void add_load(Register target, std::size_t operand, const std::byte* data, std::int64_t counter_start);
+  void add_load(Register target, TileLoad source);
   void add_map(const KernelBody& body, Register target, std::span<const Register> last_readers);
   Register full_tile_of(Register source);
   Buffer take_buffer();

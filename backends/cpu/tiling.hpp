@@ -8,13 +8,16 @@ namespace ricci::core::cpu {
 /// the order of a reduction never depends on the number of threads.
 ///
 /// A tile is some steps of one loop, the split one, and all of the loops inside it. A group is the adjacent
-/// tiles that reduce to the same outputs: a single tile, if nothing outside the tile is reduced.
+/// tiles that reduce to the same outputs: a single tile, if nothing outside the tile is reduced. Its
+/// leaves, of a few tiles each, are combined pairwise.
 struct Tiling {
-  /// How a tile's own values are reduced.
+  /// How the values of a leaf are reduced.
   enum class Fold : std::uint8_t {
     none,
-    runs,  ///< Its reduced loops are innermost: each run of adjacent values gives one output.
-    rows,  ///< Its reduced loops are outermost: its rows are combined element by element.
+    runs,    ///< Reduced loops are innermost: each run of adjacent values gives one output.
+    halves,  ///< Kept loops are innermost, and short: a tile's rows are combined by halves, and tiles in
+             ///< order.
+    chain,   ///< They are long: all rows are combined in order.
   };
 
   Tiling(LoopNest loops, std::int64_t capacity);
@@ -33,6 +36,7 @@ struct Tiling {
       0;  ///< Of the last tile along the split loop, which is a prefix of a full one.
   std::int64_t groups = 1;
   std::int64_t tiles_per_group = 1;
+  std::int64_t tiles_per_leaf = 1;
   std::int64_t reduced_points = 1;  ///< In a full tile, for each output.
   std::int64_t full_width = 1;
   Fold fold = Fold::none;
@@ -41,9 +45,25 @@ struct Tiling {
 /// Walks the tiles in order, keeping each operand's offset.
 class TileCursor {
  public:
-  TileCursor(const Tiling& tiling, std::int64_t tile);
+  /// At the first tile.
+  explicit TileCursor(const Tiling& tiling);
 
-  void advance();
+  void seek(std::int64_t tile);
+
+  /// By at most a stretch.
+  void advance(std::int64_t tiles = 1);
+
+  /// The tiles from this one to the end of the innermost loop over tiles.
+  [[nodiscard]] std::int64_t stretch() const { return tiling_->outer.back().extent - index_.back(); }
+
+  /// In the first `tiles` of the stretch.
+  [[nodiscard]] std::int64_t points(std::int64_t tiles) const {
+    const bool ends_short = tiling_->split + 1 == index_.size() && tiles == stretch();
+    return (tiles - 1) * size() + (ends_short ? tiling_->last_tile_size : size());
+  }
+
+  /// The outputs that this tile contributes to.
+  [[nodiscard]] std::int64_t width() const { return tiling_->width(size()); }
 
   /// In elements.
   [[nodiscard]] const PerOperand& offsets() const { return offsets_; }

@@ -2,7 +2,7 @@
 
 #include "eval/plan/force.hpp"
 #include "eval/plan/lowering.hpp"
-#include "eval/plan/pending_graph.hpp"
+#include "eval/plan/passes.hpp"
 
 namespace ricci::core {
 namespace {
@@ -93,7 +93,8 @@ std::size_t distinct_bytes(const Layout& layout, DType dtype) {
 
 class Explanation {
  public:
-  Explanation(Context& context, const NodePtr& root) : graph_(context, {&root, 1}) {
+  Explanation(Context& context, const NodePtr& root)
+      : graph_(context, {&root, 1}), is_transient_(graph_.outline.size()), numbers_(graph_.outline.size()) {
     for (const PendingGraph::Entry& entry : graph_.entries) {
       const auto twin = std::ranges::find_if(entry.twins, [](const NodePtr& node) {
         return std::holds_alternative<Contract>(node->primitive());
@@ -104,10 +105,20 @@ class Explanation {
         }
       }
     }
-    for (const Step& step : make_plan(graph_.outline)) {
+    const Plan plan = make_plan(graph_.outline);
+    const std::vector<Pass> passes = find_passes(context, graph_, plan);
+    for (const Pass& pass : passes) {
+      for (const Pass::Stage& stage : pass.stages) {
+        is_transient_[stage.step->node] = stage.is_transient;
+      }
+    }
+    for (const Step& step : plan) {
       if (!is_view(step)) {
         add(step);
       }
+    }
+    for (const Pass& pass : passes) {
+      add(pass);
     }
     lines_.push_back(steps_ == 0 ? fmt::format("a view, on {}", root->device().name())
                                  : fmt::format("in all, reads {} and stores {}", format_bytes(read_),
@@ -141,6 +152,9 @@ class Explanation {
     const bool gathers = std::holds_alternative<Gather>(node.primitive());
     std::size_t total = 0;
     for (const Access& access : inputs) {
+      if (is_transient_[access.node]) {
+        continue;
+      }
       const GraphNode& input = graph_.node(access.node);
       const std::size_t bytes = std::min(
           input.bytes(), distinct_bytes(graph_.through_views(expected_layout(input), access), input.dtype()));
@@ -152,15 +166,27 @@ class Explanation {
   void add(const Step& step) {
     const GraphNode& node = graph_.node(step.node);
     const std::size_t read = bytes_read(step);
-    lines_.push_back(fmt::format("{}. {} on {} -> {} {}, reads {}, stores {}", ++steps_,
+    const std::size_t stored = is_transient_[step.node] ? 0 : node.bytes();
+    numbers_[step.node] = ++steps_;
+    lines_.push_back(fmt::format("{}. {} on {} -> {} {}, reads {}, stores {}", steps_,
                                  step.body ? describe_kernel(*step.body, node) : describe_primitive(node),
                                  node.device().name(), info(node.dtype()).name, to_string(node.shape()),
-                                 format_bytes(read), format_bytes(node.bytes())));
+                                 format_bytes(read), format_bytes(stored)));
     read_ += read;
-    stored_ += node.bytes();
+    stored_ += stored;
+  }
+
+  void add(const Pass& pass) {
+    std::vector<std::size_t> numbers;
+    for (const Pass::Stage& stage : pass.stages) {
+      numbers.push_back(numbers_[stage.step->node]);
+    }
+    lines_.push_back(fmt::format("steps {} share one pass over memory", fmt::join(numbers, ", ")));
   }
 
   PendingGraph graph_;
+  std::vector<bool> is_transient_;    // By node, as is `numbers_`.
+  std::vector<std::size_t> numbers_;  // Of its step, as printed.
   std::vector<std::string> lines_;
   std::size_t steps_ = 0;
   std::size_t read_ = 0;

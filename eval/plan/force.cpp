@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "algebra/array_algebra.hpp"
+#include "algebra/band.hpp"
 #include "algebra/gauge.hpp"
 #include "eval/calculus/levels.hpp"
 #include "eval/environment.hpp"
-#include "eval/plan/pending_graph.hpp"
+#include "eval/plan/passes.hpp"
 #include "eval/plan/placement.hpp"
 #include "eval/plan/plan_cache.hpp"
 #include "eval/tensor/ownership.hpp"
@@ -39,31 +40,93 @@ class Executor {
 
   [[nodiscard]] Placement& placement() { return placement_; }
 
-  void run(const Step& step) {
-    const PendingGraph::Entry& entry = graph_.entries[step.node];
-    GraphNode& node = *entry.node;
-    try {
-      if (!node.finished()) {
-        context_.poll();
-        Gauges* gauges = context_.environment().overrides().gauges;
-        const Gauge::Offer offer(gauges != nullptr ? &gauges->kernel : nullptr);
-        node.finish(step.body ? run_kernel(step) : run_primitive(step));
+  void run(const Plan& plan) {
+    const std::vector<Pass> passes = find_passes(context_, graph_, plan);
+    auto pass = passes.begin();
+    for (std::span<const Step> left = plan; !left.empty();) {
+      std::span<const Step> steps = left.first(1);
+      if (pass != passes.end() && pass->steps.data() == left.data()) {
+        steps = pass->steps;
+        run(*pass++);
+      } else {
+        run(left.front());
       }
+      for (const Step& step : steps) {
+        std::ranges::for_each(step.released, [&](NodeId id) { graph_.entries[id] = {}; });
+      }
+      left = left.subspan(steps.size());
+    }
+  }
+
+ private:
+  /// Does work whose errors are the node's.
+  template <class Work>
+  void work_for(const GraphNode& node, const Work& work) {
+    try {
+      context_.poll();
+      Gauges* gauges = context_.environment().overrides().gauges;
+      const Gauge::Offer offer(gauges != nullptr ? &gauges->kernel : nullptr);
+      work();
     } catch (Error& error) {
       if (const SourcePtr& source = node.cell().source) {
         source->locate(error, node.span);
       }
       throw;
     }
-    for (const NodePtr& twin : entry.twins) {
-      twin->finish(node.value());
+  }
+
+  void run(const Step& step) {
+    GraphNode& node = graph_.node(step.node);
+    if (!node.finished()) {
+      work_for(node, [&] { node.finish(step.body ? run_kernel(step) : run_primitive(step)); });
     }
-    for (const NodeId id : step.released) {
-      graph_.entries[id] = {};
+    finish_twins(step.node);
+  }
+
+  void finish_twins(NodeId id) {
+    for (const NodePtr& twin : graph_.entries[id].twins) {
+      twin->finish(graph_.node(id).value());
     }
   }
 
- private:
+  void run(const Pass& pass) {
+    for (const Step* step : pass.before) {
+      run(*step);
+    }
+    Band band{.depth = pass.depth};
+    for (const Pass::Stage& stage : pass.stages) {
+      work_for(graph_.node(stage.step->node), [&] { band.stages.push_back(bind(stage, pass, band)); });
+    }
+    const GraphNode& last = graph_.node(pass.stages.back().step->node);
+    work_for(last, [&] { context_.environment().algebra(last.device()).run_band(band, context_.stop()); });
+    for (std::size_t index = 0; index < band.stages.size(); ++index) {
+      const Step& step = *pass.stages[index].step;
+      note_fused(step, band.stages[index].kernel);
+      if (!pass.stages[index].is_transient) {
+        graph_.node(step.node).finish(std::move(band.stages[index].output));
+        finish_twins(step.node);
+      }
+    }
+  }
+
+  /// `band` holds the stages before it.
+  Band::Stage bind(const Pass::Stage& stage, const Pass& pass, const Band& band) {
+    const Step& step = *stage.step;
+    const GraphNode& node = graph_.node(step.node);
+    Band::Stage bound{kernel_of(step)};
+    for (const Access& access : step.inputs) {
+      const auto gives_it = [&](const Pass::Stage& other) { return other.step->node == access.node; };
+      const std::size_t source = std::ranges::find_if(pass.stages, gives_it) - pass.stages.begin();
+      const Array& value =
+          source < band.stages.size() ? band.stages[source].output : graph_.node(access.node).value();
+      bound.inputs.push_back(value.with_layout(graph_.through_views(value.layout, access)));
+      bound.sources.push_back(source);
+    }
+    bound.output = stage.is_transient ? Array{node.dtype(), Layout::dense(node.shape())}
+                                      : placement_.output_of(step.node);
+    return bound;
+  }
+
   /// Whether the step is a Scatter too short to need stopping, into a tensor that only it and the graph hold.
   /// So a loop of `x = add_at(x, …)` does not copy x.
   [[nodiscard]] bool scatters_in_place(const Step& step) const {
@@ -103,10 +166,20 @@ class Executor {
       const Array& value = graph_.node(access.node).value();
       inputs.push_back(value.with_layout(graph_.through_views(value.layout, access)));
     }
-    const auto* reduce = std::get_if<Reduce>(&node.primitive());
-    if (reduce == nullptr && step.body->instructions.back().kind == Instruction::Kind::input) {
+    if (!step.body->reduction && step.body->instructions.back().kind == Instruction::Kind::input) {
       return inputs.front();  // A view of what is stored anyway.
     }
+    const Kernel kernel = kernel_of(step);
+    ArrayAlgebra& algebra = context_.environment().algebra(node.device());
+    Array result = placement_.output_of(step.node);
+    algebra.run_into(kernel, {inputs.data(), inputs.size()}, result, context_.stop());
+    note_fused(step, kernel);
+    return result;
+  }
+
+  [[nodiscard]] Kernel kernel_of(const Step& step) const {
+    const GraphNode& node = graph_.node(step.node);
+    const auto* reduce = std::get_if<Reduce>(&node.primitive());
     const GraphNode& domain = reduce != nullptr ? *node.operands()[0] : node;
     Kernel kernel{step.body, domain.shape(), reduce != nullptr ? reduce->axes : AxisSet()};
     for (const NodeId id : step.scalars) {
@@ -118,13 +191,14 @@ class Executor {
       Layout layout = graph_.through_views({counted.shape(), count.steps, count.start}, access);
       kernel.counters.push_back({layout.offset, std::move(layout.strides)});
     }
-    ArrayAlgebra& algebra = context_.environment().algebra(node.device());
-    Array result = placement_.output_of(step.node);
-    algebra.run_into(kernel, {inputs.data(), inputs.size()}, result, context_.stop());
+    return kernel;
+  }
+
+  void note_fused(const Step& step, const Kernel& kernel) {
+    const std::int64_t points = element_count(kernel.extents);
     for (const NodeId id : step.fused) {
-      graph_.node(id).cell().recomputed += domain.size() + launch_cost;
+      graph_.node(id).cell().recomputed += points + launch_cost;
     }
-    return result;
   }
 
   Context& context_;
@@ -155,10 +229,7 @@ void force(Context& context, std::span<const NodePtr> roots) {
   PendingGraph graph(context, roots);
   expect_pass(context, graph.work());
   const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
-  Executor executor(context, graph, *plan);
-  for (const Step& step : *plan) {
-    executor.run(step);
-  }
+  Executor(context, graph, *plan).run(*plan);
 }
 
 const Array& force(Context& context, const NodePtr& root) {
@@ -175,9 +246,7 @@ void force_into(Context& context, const NodePtr& root, const Array& target) {
     if (!plan->empty() && graph.entries[plan->back().node].node == root) {
       executor.placement().reserve(plan->back().node, target);
     }
-    for (const Step& step : *plan) {
-      executor.run(step);
-    }
+    executor.run(*plan);
   }
   if (root->value().data() != target.data() || root->value().layout.strides != target.layout.strides) {
     expect_pass(context, static_cast<double>(root->size()));

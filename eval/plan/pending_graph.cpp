@@ -215,6 +215,7 @@ PendingGraph::PendingGraph(Context& context, std::span<const NodePtr> roots) {
   const std::size_t affordable = std::min(std::max(always_affordable, budget.live()), budget.room() / 3);
   for (NodeId id = 0; id < outline.size(); ++id) {
     Sketch& sketch = outline[id];
+    entries[id].is_held = builder.is_held(id) || !entries[id].twins.empty();
     if (sketch.kind == Kind::map) {
       // Rent or buy: once recomputing a held tensor has cost as much as storing it would, it is stored.
       const double spent = static_cast<double>(node(id).cell().recomputed) * sketch.cost;

@@ -15,6 +15,7 @@ struct PendingGraph {
   struct Entry {
     NodePtr node;
     std::vector<NodePtr> twins;  ///< Other unfinished nodes that denote the same tensor.
+    bool is_held = false;        ///< By something outside the graph, which may need it again.
   };
 
   PendingGraph(Context& context, std::span<const NodePtr> roots);

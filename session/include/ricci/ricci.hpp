@@ -9,6 +9,7 @@
 #include "ricci/expression.hpp"
 #include "ricci/formula.hpp"
 #include "ricci/function.hpp"
+#include "ricci/jit.hpp"
 #include "ricci/limits.hpp"
 #include "ricci/number.hpp"
 #include "ricci/progress.hpp"
