@@ -40,6 +40,12 @@ struct PatchLoop {
   /// The lanes of the vectors in which a row of floats is folded, unless it is narrow and so folded in order.
   std::uint8_t fold_lanes = 0;
 
+  /// Whether every NaN that is stored is made the plain quiet one. Only for float32 and float64.
+  bool settles = false;
+
+  /// Whether a wide patch is stored past the cache. The caller then owes a fence.
+  bool streams = false;
+
   bool operator==(const PatchLoop&) const = default;
 };
 

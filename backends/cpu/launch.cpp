@@ -34,9 +34,9 @@ Launch::Launch(const Kernel& kernel, std::span<const Array> inputs, const Layout
       cache_(cache),
       loops_(loops_for(body_.dtype())),
       element_size_(static_cast<std::int64_t>(info(body_.dtype()).size)),
-      nan_rule_(body_),
       tiling_(loop_nest(kernel, inputs, output),
               tile_bytes / static_cast<std::int64_t>(std::max(sizeof(float), body_.widest_element()))),
+      nan_rule_(body_, tiling_.fold != Tiling::Fold::none),
       program_(kernel, inputs.size(), tiling_),
       outputs_(tiling_.tile, inputs.size() + kernel.counters.size(), true),
       streams_(options.streams && outputs_.is_dense() && tiling_.fold == Tiling::Fold::none),
@@ -51,7 +51,7 @@ Launch::Launch(const Kernel& kernel, std::span<const Array> inputs, const Layout
   if (nan_rule_.is_observed || mode == Jit::off || (mode == Jit::automatic && cost < least_compiled_cost)) {
     return;
   }
-  patches_ = PatchProgram::of(kernel, inputs.size(), tiling_, cache);
+  patches_ = PatchProgram::of(kernel, inputs.size(), tiling_, {nan_rule_.settles_output, streams_}, cache);
 
   // So that one long launch is compiled while it runs.
   constexpr double long_enough = 1e12;

@@ -16,7 +16,7 @@ class Launch {
  public:
   struct Options {
     /// A reduction with fewer groups is cut into about this many jobs. With 1, `finish` has nothing to do.
-    std::int64_t wanted_jobs = 128;
+    std::int64_t wanted_jobs = 256;
 
     /// How many launches like it the kernel is a part of.
     std::int64_t repeats = 1;
@@ -57,6 +57,8 @@ class Launch {
 
     [[nodiscard]] std::int64_t tiles_at_once(std::int64_t most) const;
     void write_tiles(std::int64_t count, const std::stop_token& stop);
+    std::int64_t write_patch(std::int64_t most_tiles);
+    void write_tile();
     void reduce_job(std::int64_t job, const std::stop_token& stop);
     void reduce_leaf(std::int64_t tiles, std::byte* row);
     const std::byte* values(std::int64_t points, std::byte* destination);
@@ -80,8 +82,8 @@ class Launch {
   CodeCache& cache_;
   const DTypeLoops& loops_;
   std::int64_t element_size_;
-  NanRule nan_rule_;
   Tiling tiling_;
+  NanRule nan_rule_;
   TileProgram program_;
   std::optional<PatchProgram> patches_;
   TileAccess outputs_;

@@ -10,8 +10,8 @@ namespace {
 using Ending = PatchLoop::Ending;
 using Fold = Tiling::Fold;
 
-// What a compiled loop writes at once is still in the first-level cache when its NaNs are settled.
-constexpr std::int64_t most_tiles_in_a_patch = 2;
+// A stop is seen between patches.
+constexpr std::int64_t most_tiles_in_a_patch = 32;
 
 // An accumulation goes down this many rows at once. More would be more streams than a prefetcher follows.
 constexpr std::int64_t rows_in_a_patch = 8;
@@ -67,35 +67,54 @@ std::int64_t Launch::Task::tiles_at_once(std::int64_t most) const {
 
 /// Each tile gives outputs of its own.
 void Launch::Task::write_tiles(std::int64_t count, const std::stop_token& stop) {
-  const Tiling& tiling = launch_.tiling_;
-  const bool folds = tiling.fold == Fold::runs;
-  const bool is_direct = launch_.outputs_.is_dense() && !launch_.streams_;
-  const std::int64_t most_tiles = most_tiles_in_a_patch * (folds ? 4 : 1);
   while (count > 0 && !stop.stop_requested()) {
-    const bool spans =
-        is_direct && launch_.outputs_adjoin_ && compiled(folds ? Ending::fold : Ending::store) != nullptr;
-    const std::int64_t tiles = spans ? tiles_at_once(std::min(count, most_tiles)) : 1;
-    const std::int64_t points = cursor_.points(tiles);
-    const std::int64_t width = tiling.width(points);
-    std::byte* destination = launch_.output_at(origins_->output, cursor_);
-    std::byte* place = is_direct ? destination : buffers_[folded];
-    const std::byte* results = place;
-    if (folds) {
-      fold_runs(points, place);
-    } else if (results = values(points, place); results != place && launch_.nan_rule_.settles_output) {
-      results = static_cast<std::byte*>(std::memmove(place, results, width * launch_.element_size_));
-    }
-    launch_.settle(place, width);
-    if (launch_.streams_) {
-      stream_copy(destination, results, width * launch_.element_size_);
-    } else if (results != destination) {
-      launch_.outputs_.write(launch_.body_.dtype(), results, destination, width);
+    std::int64_t tiles = write_patch(std::min(count, most_tiles_in_a_patch));
+    if (tiles == 0) {
+      write_tile();
+      tiles = 1;
     }
     cursor_.advance(tiles);
     count -= tiles;
   }
   if (launch_.streams_) {
     finish_streaming();
+  }
+}
+
+/// Has the compiled loop write straight to the output, if it can. Gives the number of tiles that are done.
+std::int64_t Launch::Task::write_patch(std::int64_t most_tiles) {
+  const Tiling& tiling = launch_.tiling_;
+  const bool folds = tiling.fold == Fold::runs;
+  PatchProgram::Runner* patches = compiled(folds ? Ending::fold : Ending::store);
+  if (patches == nullptr || !launch_.outputs_.is_dense() || tiling.tile.front().reduced ||
+      launch_.patches_->stores().streams != launch_.streams_) {
+    return 0;
+  }
+  const std::int64_t tiles = launch_.outputs_adjoin_ ? tiles_at_once(most_tiles) : 1;
+  const std::int64_t points = cursor_.points(tiles);
+  std::byte* destination = launch_.output_at(origins_->output, cursor_);
+  patches->run(*origins_, cursor_, points, destination);
+  if (!launch_.patches_->stores().settles) {
+    launch_.settle(destination, tiling.width(points));
+  }
+  return tiles;
+}
+
+void Launch::Task::write_tile() {
+  const std::int64_t width = cursor_.width();
+  std::byte* destination = launch_.output_at(origins_->output, cursor_);
+  std::byte* place = launch_.outputs_.is_dense() && !launch_.streams_ ? destination : buffers_[folded];
+  const std::byte* results = place;
+  if (launch_.tiling_.fold == Fold::runs) {
+    fold_runs(cursor_.size(), place);
+  } else {
+    results = values(cursor_.size(), place);
+  }
+  launch_.settle(place, width);  // Whatever needs it was computed, and so is there.
+  if (launch_.streams_) {
+    stream_copy(destination, results, width * launch_.element_size_);
+  } else if (results != destination) {
+    launch_.outputs_.write(launch_.body_.dtype(), results, destination, width);
   }
 }
 

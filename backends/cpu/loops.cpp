@@ -16,6 +16,7 @@
 
 #include <hwy/highway.h>
 
+#include "backends/cpu/elementary-inl.hpp"
 #include "backends/cpu/fold-inl.hpp"
 #include "backends/cpu/vector_math-inl.hpp"
 
@@ -64,67 +65,6 @@ void map_loop(const void* x, const void* y, const void* z, void* results, std::s
     RICCI_INDEPENDENT for (std::size_t index = 0; index < count; ++index) {
       step(index);
     }
-  }
-}
-
-template <Op op, class T>
-HWY_INLINE bool needs_libm(T argument, T result) {
-  return overflows_early<op, T> ? std::isinf(result) : std::abs(argument) > trusted_up_to<op, T>();
-}
-
-/// At most one vector. A short one is padded, so that every element takes the same code.
-template <Op op, class T, class Vector>
-HWY_INLINE void sleef_vector(const T* x, const T* y, T* out, std::size_t count) {
-  using Lanes = std::array<T, sizeof(Vector) / sizeof(T)>;
-  Vector first{};
-  std::memcpy(&first, x, count * sizeof(T));
-  Vector second{};
-  Vector result{};
-  if constexpr (info(op).arity == 1) {
-    result = Sleef<op>::call(first);
-  } else {
-    std::memcpy(&second, y, count * sizeof(T));
-    result = Sleef<op>::call(first, second);
-  }
-  std::memcpy(out, &result, count * sizeof(T));
-  if constexpr (overflows_early<op, T>) {
-    const hn::FixedTag<T, sizeof(Vector) / sizeof(T)> tag;
-    if (HWY_LIKELY(hn::AllFalse(tag, hn::IsInf(hn::LoadU(tag, std::bit_cast<Lanes>(result).data()))))) {
-      return;
-    }
-  }
-  if constexpr (overflows_early<op, T> || trusted_up_to<op, T>() < std::numeric_limits<T>::infinity()) {
-    const auto firsts = std::bit_cast<Lanes>(first);  // `out` may have replaced the operands.
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      if (!needs_libm<op>(firsts[lane], out[lane])) {
-        continue;
-      }
-      if constexpr (info(op).arity == 1) {
-        out[lane] = scalar::definition<op>(firsts[lane]);
-      } else {
-        out[lane] = scalar::definition<op>(firsts[lane], std::bit_cast<Lanes>(second)[lane]);
-      }
-    }
-  }
-}
-
-template <Op op, class T>
-void sleef_loop(const void* first, const void* second, const void* /*unused*/, void* results,
-                std::size_t count) {
-  using Vector = std::conditional_t<std::same_as<T, float>, Floats, Doubles>;
-  constexpr std::size_t lanes = sizeof(Vector) / sizeof(T);
-  const auto* x = static_cast<const T*>(first);
-  const auto* y = static_cast<const T*>(info(op).arity == 1 ? first : second);
-  auto* out = static_cast<T*>(results);
-  std::size_t done = 0;
-  for (; done + lanes <= count; done += lanes) {
-    sleef_vector<op, T, Vector>(x + done, y + done, out + done, lanes);
-  }
-  if (done + 1 == count) {
-    sleef_vector<op, T, Vector>(x + done, y + done, out + done,
-                                1);  // A plain number needs no call of memcpy.
-  } else if (done < count) {
-    sleef_vector<op, T, Vector>(x + done, y + done, out + done, count - done);
   }
 }
 
@@ -197,6 +137,8 @@ constexpr void add_loops(DTypeLoops& loops) {
     return;
   } else if constexpr (!std::same_as<LoopElement<op, T>, T>) {
     add_loops<op, LoopElement<op, T>>(loops);
+  } else if constexpr (is_elementary(op)) {
+    loops.maps[row] = {&elementary_loop<op, T>};
   } else if constexpr (std::floating_point<T> && requires { Sleef<op>::defined; }) {
     loops.maps[row] = {&sleef_loop<op, T>};
   } else if constexpr (info(op).arity == 2 && info(op).cost <= info(Op::divide).cost) {

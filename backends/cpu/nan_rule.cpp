@@ -4,7 +4,7 @@
 
 namespace ricci::core::cpu {
 
-NanRule::NanRule(const KernelBody& body) {
+NanRule::NanRule(const KernelBody& body, bool is_folded) {
   constexpr std::array arithmetic{Op::cast, Op::add, Op::subtract, Op::multiply, Op::divide};
   boost::container::small_vector<bool, 64> is_unsettled;
   for (const Instruction& instruction : body.instructions) {
@@ -20,7 +20,7 @@ NanRule::NanRule(const KernelBody& body) {
     }
     is_unsettled.push_back(is_floating(instruction.dtype) && (inherits || begins));
   }
-  settles_output = is_unsettled.back() || (body.reduction && is_floating(body.dtype()));
+  settles_output = is_unsettled.back() || (is_folded && is_floating(body.dtype()));
 }
 
 }  // namespace ricci::core::cpu

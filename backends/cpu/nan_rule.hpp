@@ -7,7 +7,8 @@ namespace ricci::core::cpu {
 /// Where two NaNs meet, IEEE 754 lets either win, and compilers swap operands and move signs. So that both
 /// tiers give the same bits, a NaN that has been through arithmetic is stored as the plain quiet one.
 struct NanRule {
-  explicit NanRule(const KernelBody& body);
+  /// `is_folded` if its values are reduced, along more than one point.
+  NanRule(const KernelBody& body, bool is_folded);
 
   bool settles_output = false;
 

@@ -11,6 +11,9 @@ using Loops = std::span<const Loop>;
 
 constexpr std::int64_t widest_narrow = 8;
 
+// The ends of a streamed row are stored as usual.
+constexpr std::int64_t shortest_streamed = 256;
+
 // A fused reduction has eight copies of the body. A longer one hardly notices a store and a load.
 constexpr std::size_t most_reduced_maps = 12;
 
@@ -126,7 +129,7 @@ PatchLoop::Operand kind_of(const PatchOperand& strides, std::int64_t narrow_colu
 }  // namespace
 
 std::optional<PatchProgram> PatchProgram::of(const Kernel& kernel, std::size_t input_count,
-                                             const Tiling& tiling, CodeCache& cache) {
+                                             const Tiling& tiling, Stores wanted, CodeCache& cache) {
   const KernelBody& body = *kernel.body;
   const Census census(body);
   const bool reduces = tiling.fold != Tiling::Fold::none;
@@ -150,6 +153,11 @@ std::optional<PatchProgram> PatchProgram::of(const Kernel& kernel, std::size_t i
   if (geometry.ending != Ending::store) {
     loop.reduction = *body.reduction;
     loop.fold_lanes = loops_for(body.dtype()).fold_lanes;
+  }
+  if (!reduces && !is_half(body.dtype())) {
+    loop.settles = wanted.settles;
+    loop.streams = wanted.streams && width >= shortest_streamed;
+    program.stores_ = {loop.settles, loop.streams};
   }
   for (Instruction& instruction : loop.instructions) {
     if (instruction.kind == Instruction::Kind::map || instruction.kind == Instruction::Kind::scalar) {

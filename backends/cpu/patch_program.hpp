@@ -10,15 +10,24 @@ namespace ricci::core::cpu {
 /// rows and columns is first gathered into a buffer, as the interpreter would.
 class PatchProgram {
  public:
+  /// What is wanted of the stores of a kernel that reduces nothing.
+  struct Stores {
+    bool settles = false;
+    bool streams = false;
+  };
+
   /// Nothing if the kernel is left to the interpreter.
   static std::optional<PatchProgram> of(const Kernel& kernel, std::size_t input_count, const Tiling& tiling,
-                                        CodeCache& cache);
+                                        Stores wanted, CodeCache& cache);
 
   [[nodiscard]] const std::shared_ptr<CodeCache::Entry>& entry() const { return entry_; }
   [[nodiscard]] bool is_compiled() const { return entry_->function() != nullptr; }
 
   /// `store` where the reduction, if any, is left to the caller.
   [[nodiscard]] PatchLoop::Ending ending() const { return ending_; }
+
+  /// What the compiled loop does of that. The rest is left to the caller.
+  [[nodiscard]] Stores stores() const { return stores_; }
 
   /// Whether a patch may be several tiles of the cursor's stretch.
   [[nodiscard]] bool spans_tiles() const { return spans_tiles_; }
@@ -58,6 +67,7 @@ class PatchProgram {
   std::size_t buffer_bytes_ = 0;
   std::int64_t columns_ = 0;  // Zero if there is one row, of any length.
   PatchLoop::Ending ending_ = PatchLoop::Ending::store;
+  Stores stores_;
   bool spans_tiles_ = false;
 };
 

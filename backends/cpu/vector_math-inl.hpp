@@ -8,9 +8,11 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
+#include <cstring>
 #include <limits>
 
-#include "algebra/op.hpp"
+#include "algebra/scalar_ops.hpp"
 
 // Only the `finz` and `cinz` variants give bits that depend neither on the width nor on neighbouring lanes.
 // sleef.h declares the vector ones only under -mavx2 and the like, so they are declared here.
@@ -32,6 +34,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ricci::core::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 #ifdef RICCI_SLEEF_BYTES
 using Floats = float __attribute__((vector_size(RICCI_SLEEF_BYTES)));
@@ -112,6 +116,66 @@ RICCI_BINARY(hypot, hypot, u05);
 #undef RICCI_SLEEF
 #undef RICCI_UNARY
 #undef RICCI_BINARY
+
+template <Op op, class T>
+HWY_INLINE bool needs_libm(T argument, T result) {
+  return overflows_early<op, T> ? std::isinf(result) : std::abs(argument) > trusted_up_to<op, T>();
+}
+
+/// At most one vector. A short one is padded, so that every element takes the same code.
+template <Op op, class T, class Vector>
+HWY_INLINE void sleef_vector(const T* x, const T* y, T* out, std::size_t count) {
+  using Lanes = std::array<T, sizeof(Vector) / sizeof(T)>;
+  Vector first{};
+  std::memcpy(&first, x, count * sizeof(T));
+  Vector second{};
+  Vector result{};
+  if constexpr (info(op).arity == 1) {
+    result = Sleef<op>::call(first);
+  } else {
+    std::memcpy(&second, y, count * sizeof(T));
+    result = Sleef<op>::call(first, second);
+  }
+  std::memcpy(out, &result, count * sizeof(T));
+  if constexpr (overflows_early<op, T>) {
+    const hn::FixedTag<T, sizeof(Vector) / sizeof(T)> tag;
+    if (HWY_LIKELY(hn::AllFalse(tag, hn::IsInf(hn::LoadU(tag, std::bit_cast<Lanes>(result).data()))))) {
+      return;
+    }
+  }
+  if constexpr (overflows_early<op, T> || trusted_up_to<op, T>() < std::numeric_limits<T>::infinity()) {
+    const auto firsts = std::bit_cast<Lanes>(first);  // `out` may have replaced the operands.
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (!needs_libm<op>(firsts[lane], out[lane])) {
+        continue;
+      }
+      if constexpr (info(op).arity == 1) {
+        out[lane] = scalar::definition<op>(firsts[lane]);
+      } else {
+        out[lane] = scalar::definition<op>(firsts[lane], std::bit_cast<Lanes>(second)[lane]);
+      }
+    }
+  }
+}
+
+template <Op op, class T>
+void sleef_loop(const void* first, const void* second, const void* /*unused*/, void* results,
+                std::size_t count) {
+  using Vector = std::conditional_t<std::same_as<T, float>, Floats, Doubles>;
+  constexpr std::size_t lanes = sizeof(Vector) / sizeof(T);
+  const auto* x = static_cast<const T*>(first);
+  const auto* y = static_cast<const T*>(info(op).arity == 1 ? first : second);
+  auto* out = static_cast<T*>(results);
+  std::size_t done = 0;
+  for (; done + lanes <= count; done += lanes) {
+    sleef_vector<op, T, Vector>(x + done, y + done, out + done, lanes);
+  }
+  if (done + 1 == count) {  // A plain number needs no call of memcpy.
+    sleef_vector<op, T, Vector>(x + done, y + done, out + done, 1);
+  } else if (done < count) {
+    sleef_vector<op, T, Vector>(x + done, y + done, out + done, count - done);
+  }
+}
 
 }  // namespace ricci::core::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

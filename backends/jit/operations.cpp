@@ -58,6 +58,15 @@ void Operations::store(Ir value, Ir address) {
   builder_.CreateAlignedStore(builder_.CreateZExt(value, stored), address, alignment(stored));
 }
 
+void Operations::stream(Ir value, Ir address) {
+  llvm::Type* stored = stored_type(value->getType());
+  const llvm::Align aligned(std::min(cache_line, lanes_of(value) * stored->getScalarSizeInBits() / 8));
+  llvm::StoreInst* store = builder_.CreateAlignedStore(builder_.CreateZExt(value, stored), address, aligned);
+  store->setMetadata(
+      llvm::LLVMContext::MD_nontemporal,
+      llvm::MDNode::get(builder_.getContext(), llvm::ConstantAsMetadata::get(builder_.getInt32(1))));
+}
+
 Ir Operations::element(DType dtype, Ir address, Ir index) {
   return builder_.CreateGEP(stored_type(type(dtype)), address, index);
 }
@@ -254,7 +263,6 @@ Ir Operations::call_loop(MapLoop loop, DType result, std::span<const Ir> operand
 Ir Operations::slot(std::size_t position, unsigned bytes) {
   Ir& slot = slots_[{position, bytes}];
   if (slot == nullptr) {
-    constexpr unsigned cache_line = 64;
     llvm::BasicBlock& entry = builder_.GetInsertBlock()->getParent()->getEntryBlock();
     Builder at_entry(&entry, entry.begin());
     llvm::AllocaInst* memory = at_entry.CreateAlloca(llvm::ArrayType::get(at_entry.getInt8Ty(), bytes));

@@ -8,6 +8,8 @@
 
 namespace ricci::core::jit {
 
+inline constexpr unsigned cache_line = 64;
+
 using Builder = llvm::IRBuilder<>;
 using Ir = llvm::Value*;
 
@@ -25,6 +27,9 @@ class Operations {
   /// Of adjacent elements.
   Ir load(DType dtype, Ir address, unsigned lanes = 1);
   void store(Ir value, Ir address);
+
+  /// Past the cache, to an address that is aligned as the vector's size or a cache line is.
+  void stream(Ir value, Ir address);
 
   /// The address `index` elements on.
   Ir element(DType dtype, Ir address, Ir index);

@@ -146,7 +146,7 @@ class PatchEmitter {
       repeat(next_row, rows_, rows, [&](Ir row) {
         Ir values = body_.result(fixed, {row, zero(), rows, columns});
         if (loop_.ending == Ending::store) {
-          operations_.store(values, output_at(builder_.CreateMul(row, builder_.getInt64(columns))));
+          operations_.store(settled(values), output_at(builder_.CreateMul(row, builder_.getInt64(columns))));
         } else {
           operations_.store(fold_columns(values, rows, columns), output_at(row));
         }
@@ -179,14 +179,32 @@ class PatchEmitter {
   }
 
   void store_row(const Values& known, Ir row) {
-    Ir first = builder_.CreateMul(row, columns_);
+    Ir first = output_at(builder_.CreateMul(row, columns_));
     Ir next_column = zero();
-    for (const unsigned columns : {unrolling() * lanes_, lanes_, 1U}) {
-      repeat(next_column, columns_, columns, [&](Ir column) {
-        Ir values = body_.result(known, {row, column, 1, columns});
-        operations_.store(values, output_at(builder_.CreateAdd(first, column)));
+    const auto store_until = [&](Ir end, unsigned columns, bool streams) {
+      repeat(next_column, end, columns, [&](Ir column) {
+        Ir values = settled(body_.result(known, {row, column, 1, columns}));
+        Ir address = operations_.element(dtype_, first, column);
+        streams ? operations_.stream(values, address) : operations_.store(values, address);
       });
+    };
+    if (loop_.streams) {
+      Ir bytes = builder_.CreateAnd(builder_.CreateNeg(builder_.CreatePtrToInt(first, columns_->getType())),
+                                    cache_line - 1);
+      Ir unaligned = builder_.CreateUDiv(bytes, builder_.getInt64(info(dtype_).size));
+      store_until(builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, unaligned, columns_), 1, false);
     }
+    store_until(columns_, unrolling() * lanes_, loop_.streams);
+    store_until(columns_, lanes_, loop_.streams);
+    store_until(columns_, 1, false);
+  }
+
+  Ir settled(Ir values) {
+    if (!loop_.settles) {
+      return values;
+    }
+    return builder_.CreateSelect(builder_.CreateFCmpUNO(values, values),
+                                 llvm::ConstantFP::getQNaN(values->getType()), values);
   }
 
   /// Combines adjacent vectors of a row, from `column` on, into the totals.
