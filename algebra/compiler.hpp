@@ -8,12 +8,21 @@
 namespace ricci::core {
 
 struct PatchLoop;
+struct ScalarProgram;
 
 /// `out[i] = op(x[i], y[i], z[i])` for i below `count`. `out` is one of the operands or apart from them all.
 using MapLoop = void (*)(const void* x, const void* y, const void* z, void* out, std::size_t count);
 
 /// The precompiled loop of a Map that computes in `operand`.
 using LoopFinder = MapLoop (*)(Op op, DType operand, DType result);
+
+/// An operation on single doubles, with one operand or two; or none.
+struct RealFunction {
+  explicit operator bool() const { return unary != nullptr || binary != nullptr; }
+
+  double (*unary)(double) = nullptr;
+  double (*binary)(double, double) = nullptr;
+};
 
 /// Whether compiled code has instructions of its own for a Map on real operands. These are the operations
 /// whose results IEEE 754 or two's complement fixes. For any other it calls the precompiled loop.
@@ -47,6 +56,8 @@ class ICompiler {
 
   /// Gives a PatchFunction.
   virtual std::unique_ptr<const NativeCode> compile(const PatchLoop& loop) = 0;
+
+  virtual std::unique_ptr<const NativeCode> compile(const ScalarProgram& program) = 0;
 };
 
 struct JitModule {

@@ -149,7 +149,7 @@ EvaluateVisitor::Task EvaluateVisitor::visit(const SyntaxNode& node) {
     case SyntaxKind::block:
       return visit_block(node, node.declares);
     case SyntaxKind::if_:
-      return visit_if(node);
+      return context_.environment().overrides().tracer != nullptr ? visit_traced_if(node) : visit_if(node);
     case SyntaxKind::while_:
       return visit_while(node);
     case SyntaxKind::for_:

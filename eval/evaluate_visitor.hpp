@@ -87,6 +87,7 @@ class EvaluateVisitor {
   Task invoke_host(const HostFunction& function, std::vector<Value> arguments);
   Task visit_block(const SyntaxNode& node, bool opens_scope);
   Task visit_if(const SyntaxNode& node);
+  Task visit_traced_if(const SyntaxNode& node, std::size_t next = 0);
   Task visit_while(const SyntaxNode& node);
   Task visit_for(const SyntaxNode& node);
   Task visit_jump(const SyntaxNode& node);

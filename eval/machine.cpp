@@ -131,7 +131,7 @@ Value Machine::evaluate_chain(const SyntaxNode& node) {
   return std::move(chain.result);
 }
 
-bool Machine::is_decided(const SyntaxNode& node, std::size_t next, const Chain& chain) {
+bool Machine::is_decided(const SyntaxNode& node, std::size_t next, Chain& chain) {
   if (node.kind == SyntaxKind::binary) {
     return false;
   }
@@ -139,6 +139,13 @@ bool Machine::is_decided(const SyntaxNode& node, std::size_t next, const Chain& 
     return next > 1 && chain.result.is<bool>() && !chain.result.as<bool>();
   }
   at(node.child(next - 1).span);
+  if (ITracer* tracer = context_.environment().overrides().tracer; tracer != nullptr && !is_tracing()) {
+    chain.is_forked = tracer->fork(context_, frame_, chain.result, node.kind == SyntaxKind::conjunction,
+                                   std::span(node.children).subspan(next, 1));
+    if (chain.is_forked) {
+      return false;
+    }
+  }
   try {
     return !varies(chain.result) && truth(context_, chain.result) == (node.kind == SyntaxKind::disjunction);
   } catch (Error& error) {
@@ -152,6 +159,12 @@ bool Machine::is_decided(const SyntaxNode& node, std::size_t next, const Chain& 
 void Machine::extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand) {
   const bool is_last = next + 1 == node.children.size();
   at({node.span.begin, is_last ? node.span.end : node.child(next).span.end});
+  if (std::exchange(chain.is_forked, false)) {
+    ITracer& tracer = *context_.environment().overrides().tracer;
+    tracer.turn(operand);
+    chain.result = tracer.join(context_, chain.result);
+    return;
+  }
   if (node.kind == SyntaxKind::conjunction || node.kind == SyntaxKind::disjunction) {
     chain.result =
         varies(chain.result) ? notation::trace_logical(trace(), node.kind, chain.result, operand) : operand;

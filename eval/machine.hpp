@@ -32,7 +32,8 @@ class Machine {
   /// A chain of binary operators, comparisons, `and` or `or`, part way through.
   struct Chain {
     Value result;
-    Value previous;  ///< The last operand of a comparison.
+    Value previous;          ///< The last operand of a comparison.
+    bool is_forked = false;  ///< A tracer follows the next operand, though the result may not need it.
   };
 
   Machine(Context& context, Frame frame);
@@ -68,7 +69,7 @@ class Machine {
   Value tuple_of(const SyntaxNode& node, std::span<const Value> operands);
 
   /// Whether the chain's result is known without its operand number `next`.
-  bool is_decided(const SyntaxNode& node, std::size_t next, const Chain& chain);
+  bool is_decided(const SyntaxNode& node, std::size_t next, Chain& chain);
   void extend(const SyntaxNode& node, std::size_t next, Chain& chain, const Value& operand);
 
   /// The subscripts in a target, in the order of their evaluation.

@@ -18,6 +18,7 @@
 
 #include "backends/cpu/elementary-inl.hpp"
 #include "backends/cpu/fold-inl.hpp"
+#include "backends/cpu/real_functions-inl.hpp"
 #include "backends/cpu/vector_math-inl.hpp"
 
 // Sound because an output is either exactly one of the operands or apart from them all.
@@ -162,6 +163,9 @@ constexpr DTypeLoops loops_of(std::index_sequence<ops...> /*rows*/, std::tuple<T
   }
   if constexpr (std::floating_point<T>) {
     loops.fold_lanes = static_cast<std::uint8_t>(hn::MaxLanes(FoldTag<T>()));
+  }
+  if constexpr (std::same_as<T, double>) {
+    loops.reals = &functions_of_doubles;
   }
   return loops;
 }

@@ -10,6 +10,7 @@
 
 #include <bit>
 #include <cstring>
+#include <cmath>
 #include <limits>
 
 #include "algebra/scalar_ops.hpp"
@@ -19,6 +20,7 @@
 #undef RICCI_SLEEF_BYTES
 #undef RICCI_SLEEF_F32
 #undef RICCI_SLEEF_F64
+#undef RICCI_SLEEF_ONE
 #if HWY_TARGET == HWY_AVX3
 #define RICCI_SLEEF_BYTES 64
 #define RICCI_SLEEF_F32(name, ulps) Sleef_finz_##name##f16_##ulps##avx512f
@@ -30,6 +32,11 @@
 #else
 #define RICCI_SLEEF_F32(name, ulps) Sleef_cinz_##name##f1_##ulps##purec
 #define RICCI_SLEEF_F64(name, ulps) Sleef_cinz_##name##d1_##ulps##purec
+#endif
+#ifdef RICCI_SLEEF_BYTES
+#define RICCI_SLEEF_ONE(name, ulps) Sleef_finz_##name##d1_##ulps##purecfma
+#else
+#define RICCI_SLEEF_ONE RICCI_SLEEF_F64
 #endif
 
 HWY_BEFORE_NAMESPACE();
@@ -45,7 +52,7 @@ using Floats = float;
 using Doubles = double;
 #endif
 
-/// `call` for Floats and Doubles, where SLEEF computes the operation.
+/// `call` for Floats and Doubles, and `of_one` for a double, where SLEEF computes the operation.
 template <Op>
 struct Sleef {};
 
@@ -71,19 +78,26 @@ constexpr T trusted_up_to() {
 template <Op op, class T>
 constexpr bool overflows_early = sizeof(T) == sizeof(double) && (op == Op::exp || op == Op::power);
 
+template <Op op, class T>
+HWY_INLINE bool needs_libm(T argument, T result) {
+  return overflows_early<op, T> ? std::isinf(result) : std::abs(argument) > trusted_up_to<op, T>();
+}
+
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parameter lists.
-#define RICCI_SLEEF(op, name, ulps, float_parameters, double_parameters)                                    \
+#define RICCI_SLEEF(op, name, ulps, float_parameters, double_parameters, parameters_of_one)                 \
   extern "C" Floats RICCI_SLEEF_F32(name, ulps) float_parameters;                                           \
   extern "C" Doubles RICCI_SLEEF_F64(name, ulps) double_parameters;                                         \
+  extern "C" double RICCI_SLEEF_ONE(name, ulps) parameters_of_one;                                          \
   template <>                                                                                               \
   struct Sleef<Op::op> {                                                                                    \
     template <class... More> static Floats call(Floats x, More... y) { return RICCI_SLEEF_F32(name, ulps)(x, y...); }    \
     template <class... More> static Doubles call(Doubles x, More... y) { return RICCI_SLEEF_F64(name, ulps)(x, y...); }  \
+    static constexpr auto of_one = &RICCI_SLEEF_ONE(name, ulps);                                            \
     static constexpr bool defined = true;                                                                   \
   }
-#define RICCI_UNARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats), (Doubles))
-#define RICCI_BINARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats, Floats), (Doubles, Doubles))
+#define RICCI_UNARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats), (Doubles), (double))
+#define RICCI_BINARY(op, name, ulps) RICCI_SLEEF(op, name, ulps, (Floats, Floats), (Doubles, Doubles), (double, double))
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
@@ -116,11 +130,6 @@ RICCI_BINARY(hypot, hypot, u05);
 #undef RICCI_SLEEF
 #undef RICCI_UNARY
 #undef RICCI_BINARY
-
-template <Op op, class T>
-HWY_INLINE bool needs_libm(T argument, T result) {
-  return overflows_early<op, T> ? std::isinf(result) : std::abs(argument) > trusted_up_to<op, T>();
-}
 
 /// At most one vector. A short one is padded, so that every element takes the same code.
 template <Op op, class T, class Vector>

@@ -1,6 +1,7 @@
 #include "algebra/compiler.hpp"
 #include "backends/jit/engine.hpp"
 #include "backends/jit/patch_emitter.hpp"
+#include "backends/jit/scalar_emitter.hpp"
 
 namespace ricci::core::jit {
 namespace {
@@ -12,6 +13,11 @@ class Compiler final : public ICompiler {
   std::unique_ptr<const NativeCode> compile(const PatchLoop& loop) override {
     return engine_->compile(
         [&](llvm::Module& module) { return emit_patch_loop(module, loop, loops_, engine_->vector_bytes()); });
+  }
+
+  std::unique_ptr<const NativeCode> compile(const ScalarProgram& program) override {
+    return engine_->compile(
+        [&](llvm::Module& module) { return emit_scalar_program(module, program, loops_); });
   }
 
  private:

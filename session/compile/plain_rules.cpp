@@ -17,18 +17,21 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> nam
   return std::ranges::find(names, name) != names.end();
 }
 
-/// They move values about, test them, or make tensors of them, and do the same with a placeholder.
+/// They move values about or test them, and do the same with a placeholder.
 bool is_indifferent(std::string_view name) {
-  return is_among(name, {"len",          "dict",        "keys",           "values",          "items",
-                         "zip",          "enumerate",   "bool",           "assert",          "_dtype_kind",
-                         "_is_function", "_is_formula", "_holds_symbols", "_leaves",         "_rebuilt",
-                         "_variables",   "_released",   "_gradient",      "_pushed_forward", "_pulled_back",
-                         "_jacobian"});
+  return is_among(name, {"len", "dict", "keys", "values", "items", "zip", "enumerate", "bool", "assert",
+                         "_is_function", "_is_formula", "_holds_symbols", "_leaves", "_rebuilt"});
 }
 
-/// Of a number or a tensor.
-DType dtype_of(const Value& value) {
-  return value.is<NodePtr>() ? value.as<NodePtr>()->dtype() : dtype_of_number(value);
+/// They make tensors of values, and do the same with a placeholder that is not mixed.
+bool is_of_transforms(std::string_view name) {
+  return is_among(name,
+                  {"_variables", "_released", "_gradient", "_pushed_forward", "_pulled_back", "_jacobian"});
+}
+
+/// Plain integers have exact forms of these, and for the other element-wise functions follow int64.
+bool is_exact_on_integers(std::string_view name) {
+  return is_among(name, {"power", "pow", "mod", "fmod", "gcd", "bitwise_xor", "round"});
 }
 
 bool is_float(const Value& value) {
@@ -79,13 +82,64 @@ std::optional<Value> PlainRules::binary(Operator op, const Value& left, const Va
   require_recordable(left);
   require_recordable(right);
   if (placeholders_.is_plain(left) && placeholders_.is_plain(right)) {
-    return arithmetic(op, left, right);
+    const Rule rule = [&](std::span<const Value> both) { return arithmetic(op, both[0], both[1]); };
+    const auto is_positive = [](const Value& one) { return one.is_number() && number_as_double(one) > 0; };
+    const bool signs_zeros = op == Operator::multiply && !is_positive(left) && !is_positive(right);
+    return on_either_kind(std::array{left, right}, rule, signs_zeros);
+  }
+  if (any_mixed(std::array{left, right}) && !(is_float(left) && is_float(right))) {
+    refuse_to_record();
   }
   const Value result = tensor_operator(context_, op, left, right);
   if (!is_float(result)) {
     placeholders_.id_of(context_, result.as<NodePtr>());  // It may have an error, even if it is never used.
   }
   return result;
+}
+
+Value PlainRules::on_either_kind(std::span<const Value> operands, const Rule& rule, bool signs_zeros) {
+  Recording& recording = placeholders_.recording();
+  std::vector<Value> floats;
+  std::vector<Value> integers;
+  std::optional<Recording::Id> are_integers;
+  for (const Value& operand : operands) {
+    floats.push_back(placeholders_.as_float(operand));
+    integers.push_back(placeholders_.as_integer(operand));
+    if (placeholders_.is_mixed(operand)) {
+      const Recording::Id own = placeholders_.integer_test(operand);
+      are_integers = are_integers ? recording.map(Op::bitwise_and, {*are_integers, own}) : own;
+    }
+  }
+  Value of_floats = rule(floats);
+  if (!are_integers || std::ranges::any_of(integers, is_float)) {
+    return of_floats;
+  }
+  const Value of_integers = rule(integers);
+  if (dtype_of(of_integers) != DType::int64) {
+    return of_floats;
+  }
+  Recording::Id real = placeholders_.real_id_of(context_, of_floats);
+  if (signs_zeros) {
+    real = recording.map(Op::where, {*are_integers, placeholders_.real_id_of(context_, of_integers), real});
+  }
+  return placeholders_.mixed(*are_integers, placeholders_.id_of(context_, to_tensor(context_, of_integers)),
+                             real);
+}
+
+Value PlainRules::integer_power(const Value& base, const Value& exponent) {
+  constexpr std::int64_t longest_product = 64;
+  const auto* count = exponent.get_if<std::int64_t>();
+  if (count == nullptr || *count > longest_product) {
+    refuse_to_record();  // Whether it is a float depends on the exponent's sign.
+  }
+  if (*count < 0) {
+    return arithmetic(Operator::power, base, static_cast<double>(*count));
+  }
+  Value product = std::int64_t{1};
+  for (std::int64_t factor = 0; factor < *count; ++factor) {
+    product = arithmetic(Operator::multiply, product, base);
+  }
+  return product;
 }
 
 Value PlainRules::arithmetic(Operator op, const Value& left, const Value& right) {
@@ -100,7 +154,7 @@ Value PlainRules::arithmetic(Operator op, const Value& left, const Value& right)
          .operands = {placeholders_.real_id_of(context_, left), placeholders_.real_id_of(context_, right)}}));
   }
   if (op == Operator::power) {
-    refuse_to_record();  // Whether it is a float depends on the exponent's sign.
+    return integer_power(left, right);
   }
   const bool counts = !has_float && op != Operator::bit_and && op != Operator::bit_or;
   return as_plain(counts ? tensor_operator(context_, op, counted(left), counted(right))
@@ -108,6 +162,10 @@ Value PlainRules::arithmetic(Operator op, const Value& left, const Value& right)
 }
 
 Value PlainRules::unary(Operator op, const Value& operand) {
+  if (op == Operator::logical_not) {
+    const Recording::Id truth = placeholders_.truth_id_of(context_, operand.as<NodePtr>());
+    return placeholders_.plain(placeholders_.recording().map(Op::invert, {truth}));
+  }
   if (op == Operator::invert && !is_float(operand)) {
     return arithmetic(Operator::subtract, std::int64_t{-1}, operand);
   }
@@ -117,11 +175,13 @@ Value PlainRules::unary(Operator op, const Value& operand) {
 std::optional<Value> PlainRules::combine(const SyntaxNode& node, std::span<const Value> operands) {
   const bool is_on_plain =
       !operands.empty() && Placeholders::is_unknown(operands[0]) && placeholders_.is_plain(operands[0]);
-  if (node.kind == SyntaxKind::unary && is_on_plain && node.operators[0] != Operator::logical_not) {
-    return unary(node.operators[0], operands[0]);
+  if (node.kind == SyntaxKind::unary && is_on_plain) {
+    const Operator op = node.operators[0];
+    const Rule rule = [&](std::span<const Value> one) { return unary(op, one[0]); };
+    return on_either_kind(operands, rule, op == Operator::negate);
   }
   if (node.kind == SyntaxKind::attribute && is_on_plain) {
-    if (!is_float(operands[0]) || !is_among(node.name.text(), {"real", "imag"})) {
+    if (!is_float(operands[0]) || any_mixed(operands) || !is_among(node.name.text(), {"real", "imag"})) {
       refuse_to_record();
     }
     return node.name.text() == "real" ? operands[0] : Value(0.0);
@@ -143,6 +203,10 @@ std::optional<Value> PlainRules::call(const Value& callee, std::span<const Value
   if (is_indifferent(name)) {
     return std::nullopt;
   }
+  if (name == "_dtype_kind" && any_mixed(positional)) {
+    const bool is_integer = truth(context_, placeholders_.plain(placeholders_.integer_test(positional[0])));
+    return make_string(context_.budget(), is_integer ? "i" : "f");
+  }
   if (is_among(name, {"clock", "memory"}) || (builtin != nullptr && is_listed(*builtin, file_builtins()))) {
     refuse_to_record();  // Each call has an answer of its own.
   }
@@ -153,26 +217,31 @@ std::optional<Value> PlainRules::call(const Value& callee, std::span<const Value
   for (const Keyword& keyword : keywords) {
     std::ranges::move(leaves_of(context_, keyword.value), std::back_inserter(leaves));
   }
-  if (std::ranges::none_of(leaves, Placeholders::is_unknown)) {
+  if (std::ranges::none_of(leaves, Placeholders::is_unknown) || name == "_dtype_kind" ||
+      (is_of_transforms(name) && !any_mixed(leaves))) {
     return std::nullopt;
   }
-  if (builtin == nullptr) {
+  if (builtin == nullptr || (any_mixed(leaves) && !keywords.empty())) {
     refuse_to_record();
   }
   const Arguments arguments(*builtin, positional, keywords);
   if (is_listed(*builtin, elementwise_builtins())) {
     std::ranges::for_each(positional, require_recordable);
-    return elementwise(*builtin, arguments, leaves);
+    return any_mixed(leaves) ? elementwise_of_mixed(*builtin, positional)
+                             : elementwise(*builtin, arguments, leaves);
   }
   if (is_among(name, {"min", "max"}) && positional.size() > 1 && keywords.empty()) {
     const bool is_transformed =
         std::ranges::any_of(leaves, [&](const Value& leaf) { return placeholders_.is_transformed(leaf); });
     std::ranges::for_each(positional, require_recordable);
+    if (is_transformed && any_mixed(leaves)) {
+      refuse_to_record();
+    }
     return is_transformed
                ? std::nullopt
                : std::optional(extreme(name == "min" ? Operator::less : Operator::greater, positional));
   }
-  if (is_among(name, {"subs", "_run_formula"})) {
+  if (is_among(name, {"subs", "_run_formula"}) && !any_mixed(leaves)) {
     std::erase_if(
         leaves, [](const Value& leaf) { return leaf.is<NodePtr>() && leaf.as<NodePtr>()->holds_symbols(); });
     const Value result = builtin->run(context_, arguments);
@@ -194,13 +263,32 @@ std::optional<Value> PlainRules::elementwise(const Builtin& builtin, const Argum
     }
     return result;
   }
-  // Plain integers have exact functions of their own.
   const bool is_on_floats =
       builtin.name == "round" ? is_float(arguments[0]) : std::ranges::any_of(leaves, is_float);
-  if (!is_on_floats && builtin.name != "where") {
+  const bool follows_int64 =
+      !is_exact_on_integers(builtin.name) &&
+      std::ranges::all_of(leaves, [](const Value& leaf) { return dtype_of(leaf) == DType::int64; });
+  if (!is_on_floats && !follows_int64 && builtin.name != "where") {
     refuse_to_record();
   }
   return as_plain(builtin.run(context_, arguments));
+}
+
+Value PlainRules::elementwise_of_mixed(const Builtin& builtin, std::span<const Value> positional) {
+  // The kind of a condition has no bearing on that of the result.
+  const std::size_t conditions = builtin.name == "where" ? 1 : 0;
+  const std::span<const Value> operands = positional.subspan(conditions);
+  const auto is_plain_or_float = [&](const Value& one) {
+    return placeholders_.is_plain(one) || is_float(one);
+  };
+  if (!are_plain(positional.first(conditions)) || !std::ranges::all_of(operands, is_plain_or_float)) {
+    refuse_to_record();
+  }
+  return on_either_kind(operands, [&](std::span<const Value> chosen) {
+    std::vector<Value> all(positional.begin(), positional.end());
+    std::ranges::copy(chosen, all.end() - std::ssize(chosen));
+    return elementwise(builtin, Arguments(builtin, all, {}), all).value();
+  });
 }
 
 std::optional<Value> PlainRules::of_one(std::string_view name, const Value& value) {
@@ -217,6 +305,9 @@ std::optional<Value> PlainRules::of_one(std::string_view name, const Value& valu
   if (name == "_is_traced") {
     return false;
   }
+  if (placeholders_.is_mixed(value) && name != "float") {
+    refuse_to_record();
+  }
   if (name == "array" && placeholders_.is_plain(value)) {
     return placeholders_.tensor(placeholders_.id_of(context_, value.as<NodePtr>()));
   }
@@ -226,8 +317,8 @@ std::optional<Value> PlainRules::of_one(std::string_view name, const Value& valu
   return name == "item" ? as_plain(value) : placeholders_.plain(placeholders_.real_id_of(context_, value));
 }
 
-// The first of equals wins, and NaN beats nothing. The winner keeps its own kind, so unlike ones are a
-// branch.
+// The first of equals wins, and NaN beats nothing. The winner keeps its own kind, so unlike ones are joined,
+// or else a branch.
 Value PlainRules::extreme(Operator beats, std::span<const Value> candidates) {
   Value best = candidates.front();
   for (const Value& candidate : candidates.subspan(1)) {
@@ -235,15 +326,26 @@ Value PlainRules::extreme(Operator beats, std::span<const Value> candidates) {
       refuse_to_record();
     }
     const Value wins = apply_binary(context_, beats, candidate, best);
-    if (Placeholders::is_unknown(wins) && dtype_of(candidate) == dtype_of(best) &&
-        placeholders_.is_plain(candidate) == placeholders_.is_plain(best)) {
-      const Value chosen = apply(context_, Op::where, std::array{wins, candidate, best});
-      best = placeholders_.is_plain(best) ? as_plain(chosen) : chosen;
+    if (std::optional<Value> either = choice_of(wins, candidate, best)) {
+      best = *std::move(either);
     } else if (truth(context_, wins)) {
       best = candidate;
     }
   }
   return best;
+}
+
+std::optional<Value> PlainRules::choice_of(const Value& condition, const Value& yes, const Value& no) {
+  if (!Placeholders::is_unknown(condition)) {
+    return std::nullopt;
+  }
+  if (dtype_of(yes) != dtype_of(no) || placeholders_.is_plain(yes) != placeholders_.is_plain(no) ||
+      any_mixed(std::array{yes, no})) {
+    return placeholders_.join(context_, placeholders_.truth_id_of(context_, condition.as<NodePtr>()), yes,
+                              no);
+  }
+  const Value chosen = apply(context_, Op::where, std::array{condition, yes, no});
+  return placeholders_.is_plain(no) ? as_plain(chosen) : chosen;
 }
 
 Value PlainRules::as_plain(const Value& result) {
@@ -258,6 +360,10 @@ Value PlainRules::as_plain(const Value& result) {
 
 bool PlainRules::are_plain(std::span<const Value> values) const {
   return std::ranges::all_of(values, [&](const Value& value) { return placeholders_.is_plain(value); });
+}
+
+bool PlainRules::any_mixed(std::span<const Value> values) const {
+  return std::ranges::any_of(values, [&](const Value& value) { return placeholders_.is_mixed(value); });
 }
 
 bool PlainRules::holds_unknown(const Value& tree) const {

@@ -1,172 +1,163 @@
 #include "session/compile/tape.hpp"
 
-#include <cmath>
+#include "backends/cpu/loops.hpp"
+#include "session/compile/tape_actions.hpp"
 
 namespace ricci::core {
-namespace {
 
-using Kind = Recording::Operation::Kind;
+class Tape::Assembler {
+ public:
+  Assembler(const ScalarProgram& program, Tape& tape)
+      : program_(program),
+        instructions_(tape.instructions_),
+        reads_signs_(reads_computed_sign(program.body)) {
+    for (const ScalarProgram::Number& number : program.numbers) {
+      std::size_t index = number.kind == Kind::argument ? number.bits : operands_.size();
+      if (number.kind == Kind::constant) {
+        index = tape.constants_.size();
+        tape.constants_.push_back(std::bit_cast<double>(number.bits));
+      }
+      operands_.push_back({static_cast<std::uint16_t>(number.kind), static_cast<std::uint16_t>(index)});
+    }
+  }
 
-union Slot {
-  double real;
-  bool truth;
-  std::uint64_t bits;
+  void add(const ScalarProgram::Block& block) {
+    last_.reset();
+    for (const Step& step : block) {
+      add(step);
+      last_ = step.result;
+    }
+  }
+
+ private:
+  using Id = ScalarProgram::Id;
+  using Kind = ScalarProgram::Number::Kind;
+  using Step = ScalarProgram::Step;
+
+  [[nodiscard]] bool reads_computed_sign(const ScalarProgram::Block& block) const {
+    return std::ranges::any_of(block, [&](const Step& step) {
+      return program_.reads_computed_sign(step) ||
+             std::ranges::any_of(step.ways, [&](const auto& way) { return reads_computed_sign(way); });
+    });
+  }
+
+  void add(const Step& step) {
+    switch (step.kind) {
+      case Step::Kind::map:
+      case Step::Kind::power:
+        return add_map(step);
+      case Step::Kind::host_call:
+        return add_host_call(step);
+      case Step::Kind::choice:
+      case Step::Kind::branch:
+        return add_ways(step);
+      case Step::Kind::give:
+        add(tape::action<tape::Give>, step.operands);
+        return;
+      case Step::Kind::give_up:
+        add(tape::action<tape::GiveUp>, {});
+    }
+  }
+
+  /// Gives its position.
+  std::size_t add(std::uint16_t action, const std::vector<Id>& operands, Id result = 0) {
+    Instruction& instruction = instructions_.emplace_back(Instruction{.result = result, .action = action});
+    std::ranges::transform(operands, instruction.operands.begin(), [&](Id id) { return operands_[id]; });
+    return instructions_.size() - 1;
+  }
+
+  void add_map(const Step& step) {
+    Instruction& instruction = instructions_[add(tape::action<tape::CallLoop>, step.operands, step.result)];
+    const DType dtype = program_.numbers[step.operands.back()].dtype;
+    instruction.loop = cpu::find_loop(step.op, dtype, program_.numbers[step.result].dtype);
+    instruction.function = step.function;
+
+    // A function's NaN may differ in sign from its loop's, which the evaluator uses for all but powers.
+    if (step.function && (!reads_signs_ || step.op == Op::power)) {
+      instruction.action =
+          step.operands.size() == 1 ? tape::action<tape::CallOfOne> : tape::action<tape::CallOfTwo>;
+    }
+    if (dtype == DType::float64 || step.op == Op::where) {
+      instruction.action = action_in_place(step).value_or(instruction.action);
+    }
+    if (dtype == DType::float64 && (step.op == Op::greater || step.op == Op::greater_equal)) {
+      std::swap(instruction.operands[0], instruction.operands[1]);
+    }
+  }
+
+  /// For the operations that are common enough. `greater` is `less` of the operands the other way round.
+  [[nodiscard]] std::optional<std::uint16_t> action_in_place(const Step& step) const {
+    using tape::action, tape::Binary;
+    switch (step.op) {
+      // clang-format off
+      case Op::add: return arithmetic<std::plus<>>(step);
+      case Op::subtract: return arithmetic<std::minus<>>(step);
+      case Op::multiply: return arithmetic<std::multiplies<>>(step);
+      case Op::divide: return arithmetic<std::divides<>>(step);
+      case Op::less: case Op::greater: return action<Binary<std::less<>>>;
+      case Op::less_equal: case Op::greater_equal: return action<Binary<std::less_equal<>>>;
+      case Op::equal: return action<Binary<std::equal_to<>>>;
+      case Op::not_equal: return action<Binary<std::not_equal_to<>>>;
+      case Op::negative: return action<tape::Negate>;
+      case Op::where: return action<tape::Select>;
+      // clang-format on
+      default:
+        return std::nullopt;
+    }
+  }
+
+  template <class Operator>
+  [[nodiscard]] std::uint16_t arithmetic(const Step& step) const {
+    using tape::action, tape::Binary, tape::Last;
+    if (step.operands[0] == last_) {
+      return action<Binary<Operator, Last::first>>;
+    }
+    return step.operands[1] == last_ ? action<Binary<Operator, Last::second>> : action<Binary<Operator>>;
+  }
+
+  void add_host_call(const Step& step) {
+    Instruction::HostCall call{program_.call_host, step.host_function};
+    std::ranges::transform(step.operands, std::back_inserter(call.arguments),
+                           [&](Id id) { return operands_[id]; });
+    const std::size_t position = add(tape::action<tape::CallHost>, {}, step.result);
+    instructions_[position].host_call = std::make_unique<Instruction::HostCall>(std::move(call));
+  }
+
+  void add_ways(const Step& step) {
+    const bool is_choice = step.kind == Step::Kind::choice;
+    const auto add_way = [&](std::size_t way) {
+      add(step.ways[way]);
+      if (is_choice) {
+        add(tape::action<tape::MoveAndJump>, {step.operands[way + 1]}, step.result);
+      }
+    };
+    const std::size_t test = add(tape::action<tape::JumpUnless>, {step.operands[0]});
+    add_way(0);
+    const std::size_t second = instructions_.size();
+    instructions_[test].skip = second - test;
+    add_way(1);
+    if (is_choice) {
+      instructions_[second - 1].skip = instructions_.size() - (second - 1);
+    }
+  }
+
+  const ScalarProgram& program_;
+  std::vector<Instruction>& instructions_;
+  bool reads_signs_;
+  std::vector<Instruction::Operand> operands_;  // By Id.
+  std::optional<Id> last_;
 };
 
-/// The `^` of plain numbers. A square that is not near a tie is what std::pow would round to, and far
-/// quicker.
-double plain_power(double base, double exponent) {
-  constexpr double beyond_error_of_pow = 1.1;
-  constexpr double least_with_exact_residue = 0x1p-900;
-  const double square = base * base;
-  if (exponent == 2 && square > least_with_exact_residue &&
-      square + beyond_error_of_pow * std::fma(base, base, -square) == square) {
-    return square;
+Tape::Tape(const ScalarProgram& program) {
+  Assembler(program, *this).add(program.body);
+  for (std::size_t position = 0; position < instructions_.size(); ++position) {
+    // The last instruction ends the program, so its handler does not look at another.
+    const Instruction& next = instructions_[std::min(position + 1, instructions_.size() - 1)];
+    instructions_[position].handler = tape::handler_for(instructions_[position], next);
   }
-  return std::pow(base, exponent);
+  first_handler_ = instructions_.front().handler;
 }
 
-/// The power of an element, for which the evaluator has exact forms whenever it knows the exponent.
-double element_power(double base, double exponent, cpu::MapLoop general) {
-  if (exponent == 2 || exponent == 1) {
-    return exponent == 2 ? base * base : base;
-  }
-  if (exponent == 0.5 || exponent == -1) {
-    return exponent == 0.5 ? std::sqrt(base) : 1 / base;
-  }
-  double result = 0;
-  general(&base, &exponent, nullptr, &result, 1);
-  return result;
-}
-
-}  // namespace
-
-Tape::Tape(const Recording& recording) : registers_(recording.operations.size()) {
-  const auto& operations = recording.operations;
-  std::vector<bool> is_computed(operations.size());
-  Register next = 0;
-  for (const Kind kind : {Kind::parameter, Kind::constant, Kind::map, Kind::plain_power, Kind::host_call}) {
-    for (std::size_t id = 0; id < operations.size(); ++id) {
-      if (operations[id].kind != kind) {
-        continue;
-      }
-      registers_[id] = next++;
-      is_computed[id] = kind == Kind::parameter || kind == Kind::constant;
-      parameter_count_ += kind == Kind::parameter ? 1 : 0;
-      if (kind == Kind::constant) {
-        constants_.push_back(operations[id].bits);
-      }
-    }
-  }
-  emit_branch(recording, recording.branches.front(), std::move(is_computed));
-}
-
-// Recursion is bounded by the tests on a path.
-void Tape::emit_branch(const Recording& recording, const Recording::Branch& branch,
-                       std::vector<bool> is_computed) {
-  if (branch.kind == Recording::Branch::Kind::unknown) {
-    is_whole_ = false;
-    instructions_.emplace_back();
-    return;
-  }
-  std::vector<bool> is_needed(branch.value + 1);
-  is_needed.back() = true;
-  for (std::size_t id = is_needed.size(); id-- > 0;) {
-    if (is_needed[id] && !is_computed[id]) {
-      std::ranges::for_each(recording.operations[id].operands,
-                            [&](Recording::Id used) { is_needed[used] = true; });
-    }
-  }
-  for (Recording::Id id = 0; id <= branch.value; ++id) {
-    if (is_needed[id] && !is_computed[id]) {
-      emit_operation(recording, id);
-      is_computed[id] = true;
-    }
-  }
-  const bool is_test = branch.kind == Recording::Branch::Kind::test;
-  const std::size_t place = instructions_.size();
-  instructions_.push_back(
-      {.code = is_test ? Code::skip_unless : Code::give, .operands = {registers_[branch.value]}});
-  if (is_test) {
-    emit_branch(recording, recording.branches[branch.next[1]], is_computed);
-    instructions_[place].index = static_cast<std::uint32_t>(instructions_.size());
-    emit_branch(recording, recording.branches[branch.next[0]], std::move(is_computed));
-  }
-}
-
-void Tape::emit_operation(const Recording& recording, Recording::Id id) {
-  const Recording::Operation& operation = recording.operations[id];
-  std::vector<Register> operands;
-  for (const Recording::Id operand : operation.operands) {
-    operands.push_back(registers_[operand]);
-  }
-  Instruction& instruction = instructions_.emplace_back(Instruction{.result = registers_[id]});
-  if (operation.kind == Kind::host_call) {
-    instruction.code = Code::host_call;
-    instruction.index = static_cast<std::uint32_t>(host_calls_.size());
-    host_calls_.push_back({operation.function, std::move(operands)});
-    return;
-  }
-  std::ranges::copy(operands, instruction.operands.begin());
-  if (operation.kind == Kind::plain_power) {
-    instruction.code = Code::plain_power;
-    return;
-  }
-  const DType dtype = recording.operations[operation.operands.back()].dtype;
-  const cpu::DTypeLoops& loops = cpu::loops_for(dtype);
-  instruction.loop = operation.op == Op::cast ? loops.cast(operation.dtype) : loops.map(operation.op);
-
-  constexpr std::array in_place{Op::add,      Op::subtract, Op::multiply, Op::divide,
-                                Op::negative, Op::less,     Op::greater};
-  static_assert(in_place.size() == static_cast<std::size_t>(Code::loop));
-  const auto code = std::ranges::find(in_place, operation.op) - in_place.begin();
-  instruction.code = dtype == DType::float64 ? static_cast<Code>(code) : Code::loop;
-  instruction.code = operation.op == Op::power ? Code::power : instruction.code;
-}
-
-std::optional<double> Tape::run(const double* arguments) const {
-  // NOLINTNEXTLINE(*-member-init): each is written before it is read.
-  std::array<Slot, Recording::max_operations> slots;
-  for (std::size_t index = 0; index < parameter_count_; ++index) {
-    slots[index].real = arguments[index];
-  }
-  for (std::size_t index = 0; index < constants_.size(); ++index) {
-    slots[parameter_count_ + index].bits = constants_[index];
-  }
-  for (const Instruction* next = instructions_.data();;) {
-    const Instruction& instruction = *next++;
-    const Slot& x = slots[instruction.operands[0]];
-    const Slot& y = slots[instruction.operands[1]];
-    Slot& result = slots[instruction.result];
-    switch (instruction.code) {
-      // clang-format off
-      case Code::add: result.real = x.real + y.real; break;
-      case Code::subtract: result.real = x.real - y.real; break;
-      case Code::multiply: result.real = x.real * y.real; break;
-      case Code::divide: result.real = x.real / y.real; break;
-      case Code::negate: result.real = -x.real; break;
-      case Code::less: result.truth = x.real < y.real; break;
-      case Code::greater: result.truth = x.real > y.real; break;
-      case Code::loop: instruction.loop(&x, &y, &slots[instruction.operands[2]], &result, 1); break;
-      case Code::power: result.real = element_power(x.real, y.real, instruction.loop); break;
-      case Code::plain_power: result.real = plain_power(x.real, y.real); break;
-      case Code::skip_unless: next = x.truth ? next : &instructions_[instruction.index]; break;
-      case Code::give: return x.real;
-      case Code::give_up: return std::nullopt;
-      // clang-format on
-      case Code::host_call: {
-        const HostCall& call = host_calls_[instruction.index];
-        std::array<double, Recording::max_host_arguments> reals{};
-        std::ranges::transform(call.arguments, reals.begin(),
-                               [&](Register from) { return slots[from].real; });
-        try {
-          result.real = call.function->on_reals({reals.data(), call.arguments.size()});
-        } catch (const Error&) {
-          return std::nullopt;  // The evaluator knows the place of the call.
-        }
-      }
-    }
-  }
-}
+Tape::~Tape() = default;
 
 }  // namespace ricci::core

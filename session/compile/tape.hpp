@@ -1,64 +1,50 @@
 #pragma once
 
-#include "backends/cpu/loops.hpp"
-#include "session/compile/recording.hpp"
+#include <optional>
+
+#include "algebra/scalar_program.hpp"
 
 namespace ricci::core {
 
-/// A Recording as instructions over registers on the stack. It gives the bits that the evaluator would.
+/// A ScalarProgram as instructions over registers on the stack, for where there is no native code. Choosing
+/// the next instruction costs more than most do, so each handler runs two and jumps to the one after.
 class Tape {
  public:
-  explicit Tape(const Recording& recording);
+  /// The most numbers that a program may have.
+  static constexpr std::size_t max_registers = 4096;
 
-  /// Whether every branch has a result.
-  [[nodiscard]] bool is_whole() const { return is_whole_; }
+  /// A number of any dtype is held as a double, whose first bytes are the element.
+  struct Frame {
+    std::array<const double*, 3> banks;  ///< By the kind of number.
+    bool has_given_up;
+    std::array<double, max_registers> registers;
+  };
 
-  /// Nothing if the arguments lead to a branch that is not known, or if a function of the host's fails.
-  [[nodiscard]] std::optional<double> run(const double* arguments) const;
+  struct Instruction;
+
+  /// `last` is the result of the instruction before.
+  using Handler = double (*)(const Instruction* at, Frame& frame, double last);
+
+  explicit Tape(const ScalarProgram& program);
+  Tape(const Tape&) = delete;
+  Tape& operator=(const Tape&) = delete;
+  ~Tape();
+
+  /// Nothing where the program gives up.
+  [[nodiscard, gnu::always_inline]] std::optional<double> run(const double* arguments) const {
+    Frame frame;  // Each register is written before it is read.
+    frame.banks = {frame.registers.data(), arguments, constants_.data()};
+    frame.has_given_up = false;
+    const double result = first_handler_(instructions_.data(), frame, 0);
+    return frame.has_given_up ? std::nullopt : std::optional(result);
+  }
 
  private:
-  using Register = Recording::Id;
+  class Assembler;
 
-  enum class Code : std::uint8_t {
-    add,  // These seven are of float64, and common enough to be done in place.
-    subtract,
-    multiply,
-    divide,
-    negate,
-    less,
-    greater,
-    loop,
-    power,
-    plain_power,
-    host_call,
-    skip_unless,
-    give,
-    give_up,
-  };
-
-  struct Instruction {
-    Code code = Code::give_up;
-    Register result = 0;
-    std::array<Register, max_arity> operands{};
-    std::uint32_t index = 0;  // Of the instruction to skip to, or of the host call.
-    cpu::MapLoop loop = nullptr;
-  };
-
-  struct HostCall {
-    const HostFunction* function;
-    std::vector<Register> arguments;
-  };
-
-  void emit_branch(const Recording& recording, const Recording::Branch& branch,
-                   std::vector<bool> is_computed);
-  void emit_operation(const Recording& recording, Recording::Id id);
-
-  std::size_t parameter_count_ = 0;
-  std::vector<std::uint64_t> constants_;  // In the registers after the parameters.
-  std::vector<Register> registers_;       // By operation.
   std::vector<Instruction> instructions_;
-  std::vector<HostCall> host_calls_;
-  bool is_whole_ = true;
+  std::vector<double> constants_;
+  Handler first_handler_ = nullptr;
 };
 
 }  // namespace ricci::core

@@ -59,6 +59,9 @@ RICCI_API Tensor evaluate(std::string_view source, const Vars& inputs = {}, cons
 
 namespace detail {
 
+/// The limits may be null.
+using RealEntry = double (*)(const double* arguments, const core::CompiledScalar*, const Limits*);
+
 class RICCI_API RealFormula {
  public:
   /// Whether no call allocates. It is so for arithmetic, comparisons and element-wise functions, under a
@@ -66,16 +69,22 @@ class RICCI_API RealFormula {
   /// program.
   [[nodiscard]] bool is_direct() const;
 
- protected:
-  explicit RealFormula(std::shared_ptr<const core::CompiledScalar> compiled)
-      : compiled_(std::move(compiled)) {}
+  /// Whether it was compiled for this CPU. Under `Jit::off`, without the JIT module, or if it is very large,
+  /// it is interpreted, to the same bits.
+  [[nodiscard]] bool is_native() const;
 
-  double call(const double* arguments, const Limits* limits) const;
+ protected:
+  explicit RealFormula(std::shared_ptr<const core::CompiledScalar> compiled);
+
+  double call(const double* arguments, const Limits* limits) const {
+    return entry_(arguments, compiled_.get(), limits);
+  }
 
  private:
   friend struct core::Boundary;
 
   std::shared_ptr<const core::CompiledScalar> compiled_;
+  RealEntry entry_;
 };
 
 }  // namespace detail
