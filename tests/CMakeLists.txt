@@ -14,10 +14,14 @@ function(ricci_add_tests name)
   ricci_compile_options(${name})
   target_compile_options(${name} PRIVATE -O0)  # Test code builds three times as fast, and does little work.
   target_link_libraries(${name} PRIVATE ricci_test_main ${arg_LIBRARIES})
+  if(TARGET ricci_jit_module)
+    add_dependencies(${name} ricci_jit_module)
+    target_compile_definitions(${name} PRIVATE RICCI_HAS_JIT)
+  endif()
   add_test(NAME ${name} COMMAND ${name} --report_level=short)
 endfunction()
 
-ricci_add_tests(core_tests FOLDERS algebra expr parser backends/cpu LIBRARIES ricci_session)
+ricci_add_tests(core_tests FOLDERS algebra expr parser backends/cpu backends/jit LIBRARIES ricci_session)
 ricci_add_tests(language_tests FOLDERS eval session LIBRARIES ricci_session)
 ricci_add_tests(program_tests FOLDERS repl)
 target_compile_definitions(program_tests PRIVATE RICCI_PROGRAM="$<TARGET_FILE:ricci_program>"

@@ -35,6 +35,20 @@ BOOST_AUTO_TEST_CASE(the_device_is_checked_before_anything_runs) {
   BOOST_TEST(output() == "");
 }
 
+BOOST_AUTO_TEST_CASE(the_jit_is_loaded_only_if_it_is_asked_for_or_repaid) {
+  const auto loads_it = [&](const std::string& mode, const std::string& source) {
+    Process({"--jit", mode, "-e", source}, folder.path(), {}, {"LD_DEBUG=libs"}).wait();
+    return errors().find("libricci-jit") != std::string::npos;
+  };
+  const std::string hot =
+      "x = realize(rand(100_000)); t = clock(); while clock() < t + 0.5 { x = x * x + 0.1 }";
+  BOOST_TEST(loads_it("always", "1"));
+  BOOST_TEST(loads_it("auto", hot));
+  BOOST_TEST(!loads_it("auto", "sum(arange(1e5)^2)"));
+  BOOST_TEST(!loads_it("off", hot));
+  refuses({"--jit", "sometimes", "-e", "1"}, 2, "always");
+}
+
 BOOST_AUTO_TEST_CASE(a_script_prints_only_what_it_prints) {
   folder.write("code/lib.ric", "twice(x) = 2 * x");
   folder.write("code/main.ric", "import 'lib.ric'\nprint(twice(4))\n5");

@@ -48,12 +48,13 @@ class HostWithDevice final : public IHost {
 
 }  // namespace
 
-Fixture::Fixture(unsigned threads) : Fixture(threads, nullptr, {}) {}
+Fixture::Fixture(unsigned threads, Jit jit) : Fixture(threads, jit, nullptr, {}) {}
 
-Fixture::Fixture(ArrayAlgebra& algebra, Device device) : Fixture(0, &algebra, device) {}
+Fixture::Fixture(ArrayAlgebra& algebra, Device device) : Fixture(0, Jit::off, &algebra, device) {}
 
-Fixture::Fixture(unsigned threads, ArrayAlgebra* algebra, Device device)
-    : cpu_(make_environment({.threads = threads}, Allocator::for_host(std::make_shared<MemoryBudget>()))),
+Fixture::Fixture(unsigned threads, Jit jit, ArrayAlgebra* algebra, Device device)
+    : cpu_(make_environment({.threads = threads, .jit = jit},
+                            Allocator::for_host(std::make_shared<MemoryBudget>()))),
       environment_(std::make_unique<HostWithDevice>(cpu_->host(), algebra, device), cpu_->budget(), device),
       context_(environment_, cpu_->budget(), {}) {}
 

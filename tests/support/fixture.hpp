@@ -6,6 +6,7 @@
 #include "eval/context.hpp"
 #include "eval/environment.hpp"
 #include "expr/graph.hpp"
+#include "ricci/jit.hpp"
 #include "tests/support/reference_algebra.hpp"
 
 namespace ricci::test {
@@ -15,7 +16,7 @@ namespace ricci::test {
 class Fixture {
  public:
   /// Tests the CPU itself.
-  explicit Fixture(unsigned threads = 2);
+  explicit Fixture(unsigned threads = 2, Jit jit = Jit::off);
 
   /// `algebra` must outlive the fixture.
   Fixture(core::ArrayAlgebra& algebra, core::Device device);
@@ -42,7 +43,7 @@ class Fixture {
   [[nodiscard]] ReferenceTensor expected(const core::NodePtr& node) const;
 
  private:
-  Fixture(unsigned threads, core::ArrayAlgebra* algebra, core::Device device);
+  Fixture(unsigned threads, Jit jit, core::ArrayAlgebra* algebra, core::Device device);
 
   std::shared_ptr<core::Environment> cpu_;
   core::Environment environment_;

@@ -6,6 +6,7 @@
 
 #include "tests/session/checks.hpp"
 #include "tests/session/compile/allocation_count.hpp"
+#include "tests/support/jit.hpp"
 
 namespace ricci::test {
 namespace {
@@ -31,16 +32,6 @@ std::string outcome_of(const std::function<double()>& compute) {
 bool is_same(double x, double y) {
   return std::bit_cast<std::uint64_t>(x) == std::bit_cast<std::uint64_t>(y) ||
          (std::isnan(x) && std::isnan(y));
-}
-
-bool has_jit() {
-  try {
-    const Session session({.jit = Jit::always});
-    return true;
-  } catch (const Error& error) {
-    BOOST_TEST_MESSAGE("only the interpreter is tested: " << error.what());
-    return false;
-  }
 }
 
 /// Native, where the module is built, and interpreted.
@@ -274,7 +265,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_recorded_is_evaluated) {
 
 BOOST_AUTO_TEST_CASE(it_is_native_unless_that_is_off_or_it_is_very_large) {
   const Tiers small = compile_both("if a > 0 { a * sin(b) } else { b^3 }");
-  BOOST_TEST(small[0].is_native() == has_jit());
+  BOOST_TEST(small[0].is_native() == has_jit);
   BOOST_TEST(!small[1].is_native());
   const std::string source = "y = a; for i in range(700) { y = y * b + a }; y";
   BOOST_TEST((compile(source).is_direct() && !compile(source).is_native()));
@@ -406,13 +397,12 @@ BOOST_AUTO_TEST_CASE(random_formulas_agree_with_eval) {
   const auto argument = [&] {
     return random() % 2 == 0 ? normal(random) : samples.at(random() % samples.size());
   };
-  const bool can_be_native = has_jit();
   int direct = 0;
   for (int number = 0; number < count; ++number) {
     const std::string source = random_formula(random, 1 + number % 4);
     const Tiers tiers = compile_both(source);
     const NodeExpr program = session.parse(source);
-    direct += tiers[0].is_direct() && tiers[0].is_native() == can_be_native ? 1 : 0;
+    direct += tiers[0].is_direct() && tiers[0].is_native() == has_jit ? 1 : 0;
     for (int turn = 0; turn < 20; ++turn) {
       const double a = argument();
       if (!agrees_at(tiers, program, a, argument())) {
