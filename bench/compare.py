@@ -7,7 +7,8 @@ import re
 import statistics
 import sys
 
-from sides import PEERS, Peer, Ricci, Timing, copy_bandwidth, element_size
+from report import print_header, print_row
+from sides import PEERS, Peer, Ricci, Timing, copy_bandwidth, least_bytes
 from workloads import Bound, Workload, workloads
 
 # The target for sorts, scans, gathers and convolutions on a CPU.
@@ -35,20 +36,11 @@ def agree(ours: Timing, theirs: Timing, dtype: str) -> bool:
     return all(abs(x - y) <= tolerance for x, y in zip(ours.sample, theirs.sample, strict=True))
 
 
-def least_bytes(workload: Workload, ours: Timing) -> int:
-    """Each input read once, and the output written once."""
-    return sum(map(math.prod, workload.shapes.values())) * element_size(workload.dtype) + ours.bytes_out
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 class Comparison:
     def __init__(self, ricci: Ricci, peers: dict[str, Peer]) -> None:
         self.ricci = ricci
         self.peers = peers
-        self.bandwidth = copy_bandwidth() if ricci.device == "cuda" and "PyTorch" in peers else None
+        self.bandwidth = copy_bandwidth(ricci.device) if "PyTorch" in peers else None
         self.speedups: list[float] = []
         self.wrong: list[str] = []
         self.missed: list[str] = []
@@ -56,11 +48,10 @@ class Comparison:
     def print_header(self) -> None:
         titles = ["Workload (ms)", "Ricci", *self.peers, "Fastest peer / Ricci"]
         titles += ["Share of copy"] if self.bandwidth else []
-        print_row(*titles)
-        print_row(*["---"] * len(titles))
+        print_header(*titles)
 
     def run(self, workload: Workload) -> None:
-        title = f"{workload.name}, {workload.dtype}"
+        title = workload.title
         ours = self.ricci.time(workload)
         seconds = {}
         for name, peer in self.peers.items():
@@ -81,7 +72,7 @@ class Comparison:
         if self.bandwidth:
             share = least_bytes(workload, ours) / ours.seconds / self.bandwidth
             cells.append(f"{share:.0%}" if workload.bound is Bound.MEMORY else "")
-            if workload.bound is Bound.MEMORY and share < LEAST_SHARE_OF_COPY:
+            if self.ricci.device == "cuda" and workload.bound is Bound.MEMORY and share < LEAST_SHARE_OF_COPY:
                 self.missed.append(f"{title} is under {LEAST_SHARE_OF_COPY:.0%} of the copy's bandwidth")
         behind = ours.seconds / min(seconds.values(), default=math.inf)
         if self.ricci.device == "cpu" and workload.bound is Bound.ALGORITHM and behind > MOST_TIME_OVER_PEERS:
@@ -95,7 +86,7 @@ class Comparison:
         if self.speedups:
             print(f"geometric mean: {statistics.geometric_mean(self.speedups):.2f}x the fastest peer")
         if self.bandwidth:
-            print(f"device-to-device copy: {self.bandwidth / 1e9:.0f} GB/s")
+            print(f"a large copy: {self.bandwidth / 1e9:.0f} GB/s")
         launch = self.ricci.launch_seconds()
         print(f"one turn of a loop with a small cached kernel: {1e6 * launch:.1f} µs")
         if self.ricci.device == "cuda" and launch > MOST_LAUNCH_SECONDS:

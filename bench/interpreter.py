@@ -5,7 +5,6 @@ Each program is written once, in Python, and put into Ricci's braces. Python alw
 
 import argparse
 import math
-import os
 import re
 import subprocess
 import sys
@@ -13,6 +12,8 @@ import textwrap
 import time
 from dataclasses import dataclass
 from typing import Any
+
+from report import print_header, print_row
 
 REPEATS = 5
 
@@ -190,31 +191,26 @@ def time_python(program: Program) -> tuple[float, float]:
     return min(timings)
 
 
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def main(arguments: list[str] | None = None) -> int:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-k", default="", metavar="PATTERN", help="only the programs whose names match")
-    pattern = parser.parse_args(arguments).k
-    path = os.environ.get("RICCI", "build/release/bin/ricci")
+    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    options = parser.parse_args()
     python = f"CPython {sys.version_info.major}.{sys.version_info.minor}"
 
-    print_row(
+    print_header(
         "Loop (ns a turn)", "Ricci, top level", "Ricci, in a function", "Peer", "", "Peer / slower Ricci"
     )
-    print_row(*["---"] * 6)
     wrong = []
     for program in PROGRAMS:
-        if not re.search(pattern, program.name):
+        if not re.search(options.k, program.name):
             continue
         try:
             theirs, expected = time_python(program)
         except ImportError as error:
             print(f"left out {program.name}: {error}", file=sys.stderr)
             continue
-        ours = [time_ricci(path, program, in_function) for in_function in (False, True)]
+        ours = [time_ricci(options.ricci, program, in_function) for in_function in (False, True)]
         if not all(math.isclose(result, expected, rel_tol=1e-9) for _, result in ours):
             wrong.append(program.name)
         times = [f"{seconds / program.turns * 1e9:.1f}" for seconds in (ours[0][0], ours[1][0], theirs)]

@@ -3,6 +3,8 @@
 import ctypes
 import functools
 import json
+import math
+import os
 import statistics
 import subprocess
 import time
@@ -22,6 +24,7 @@ class Timing:
     seconds: float
     sample: list[float]  # Of the result, to check.
     bytes_out: int = 0
+    peak_bytes: int = 0  # Of the whole process.
 
 
 def median_seconds(call: Callable[[], object]) -> float:
@@ -41,21 +44,25 @@ def median_seconds(call: Callable[[], object]) -> float:
 class Ricci:
     program: str
     device: str
+    flags: tuple[str, ...] = ()
 
-    def evaluate(self, source: str) -> Any:
-        done = subprocess.run(
-            [self.program, "--device", self.device, "--json", "-e", source], stdout=subprocess.PIPE
-        )
-        if done.returncode != 0:
-            raise RuntimeError(done.stdout.decode())
-        return json.loads(done.stdout)
+    def evaluate(self, source: str) -> tuple[Any, int]:
+        """Its value, and the most bytes that were resident."""
+        command = [self.program, "--device", self.device, *self.flags, "--json", "-e", source]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            output = process.stdout.read() if process.stdout else b""
+            _, status, usage = os.wait4(process.pid, 0)
+        if status != 0:
+            raise RuntimeError(output.decode())
+        return json.loads(output), 1024 * usage.ru_maxrss
 
     def time(self, workload: Workload) -> Timing:
         names = ", ".join(workload.shapes)
         inputs = "".join(f"{name} = realize({text}); " for name, text in workload.inputs().items())
-        times, sample, size = self.evaluate(f"""
+        (times, sample, size), peak = self.evaluate(f"""
             {inputs}
-            fn work({names}) {{ {workload.text} }}
+            fn formula({names}) {{ {workload.text} }}
+            work = {"grad(formula)" if workload.is_gradient else "formula"}
             fn once(turn) {{ start = clock(); realize(work({names})); clock() - start }}
             once(0)
             began = clock()
@@ -63,12 +70,12 @@ class Ricci:
             times = map(once, range({REPEATS}))
             out = realize(work({names}))
             (times, {SAMPLE}, out.size)""")
-        return Timing(statistics.median(times), sample, size * element_size(workload.dtype))
+        return Timing(statistics.median(times), sample, size * element_size(workload.dtype), peak)
 
     def launch_seconds(self) -> float:
         """A whole turn of a loop that launches one small, cached kernel."""
         turns = 50_000
-        seconds = self.evaluate(f"""
+        seconds, _ = self.evaluate(f"""
             fn loop(x, y, turns) {{ for turn in range(turns) {{ x = x * 0.5 + y }}; realize(x) }}
             v = realize(linspace(0, 1, 1024))
             loop(v + 1, v, 1000)
@@ -80,19 +87,30 @@ def element_size(dtype: str) -> int:
     return int(dtype.removeprefix("float")) // 8
 
 
+def least_bytes(workload: Workload, ours: Timing) -> int:
+    """Each input read once, and the output written once."""
+    return sum(map(math.prod, workload.shapes.values())) * element_size(workload.dtype) + ours.bytes_out
+
+
 @dataclass(frozen=True)
 class Peer:
     names: dict[str, Any]
     wait: Callable[[Any], object] = lambda result: None
     prepare: Callable[[Workload, Any], Any] = lambda workload, work: work
     release: Callable[[], object] = lambda: None
+    grad: Callable[[Any], Any] | None = None
 
     def time(self, workload: Workload) -> Timing | None:
         """None if the peer cannot run it."""
         scope = {"astype": lambda x, dtype: x.astype(dtype), **self.names}
         *statements, last = workload.text.split("; ")
         exec(f"def work({', '.join(workload.shapes)}): {'; '.join([*statements, 'return ' + last])}", scope)
-        work = self.prepare(workload, scope["work"])
+        work = scope["work"]
+        if workload.is_gradient:
+            if self.grad is None:
+                return None
+            work = self.grad(work)
+        work = self.prepare(workload, work)
         if work is None or (workload.name.startswith("conv2d") and "conv2d" not in scope):
             return None
         inputs = [eval(text, scope) for text in workload.inputs().values()]
@@ -102,7 +120,8 @@ class Peer:
 
 def pick(module: Any, **stable: object) -> dict[str, Any]:
     """`stable` are the keywords that its argsort needs to be stable."""
-    names = ["arange", "sum", "max", "abs", "exp", "cos", "sqrt", "sort", "cumsum", "float32", "float64"]
+    names = ["arange", "sum", "max", "abs", "exp", "cos", "sqrt", "tanh", "mean", "min"]
+    names += ["sort", "cumsum", "float32", "float64"]
     stable_argsort = functools.partial(module.argsort, **stable)
     return {name: getattr(module, name) for name in names} | {"argsort": stable_argsort}
 
@@ -138,13 +157,16 @@ def torch_peer(prepare: Callable[[Workload, Any], Any] = Peer.prepare, device: s
         "arange": lambda size: torch.arange(size, device=device),
         "astype": lambda x, dtype: x.to(dtype),
         "max": torch.amax,
+        "min": torch.amin,
         "sort": lambda x, axis=-1: torch.sort(x, dim=axis).values,
         "conv2d": torch.nn.functional.conv2d,
     }
     if device == "cpu":
-        return Peer(names)
+        return Peer(names, grad=torch.func.grad)
     torch.backends.cudnn.allow_tf32 = False
-    return Peer(names, lambda result: torch.cuda.synchronize(), prepare, torch.cuda.empty_cache)
+    return Peer(
+        names, lambda result: torch.cuda.synchronize(), prepare, torch.cuda.empty_cache, torch.func.grad
+    )
 
 
 def compiled_torch_peer() -> Peer:
@@ -192,18 +214,28 @@ def cupy_peer() -> Peer:
     )
 
 
-def jax_peer() -> Peer:
+def jax_peer(backend: str = "gpu") -> Peer:
     import jax
 
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_default_matmul_precision", "highest")
-    if jax.default_backend() != "gpu":
-        raise RuntimeError("it found no GPU")
-    return Peer(pick(jax.numpy), jax.block_until_ready, lambda workload, work: jax.jit(work))
+    if jax.default_backend() != backend:
+        raise RuntimeError(f"it does not run on the {backend.upper()}")
+
+    def prepare(workload: Workload, work: object) -> object:
+        # Its sorts take a CPU many seconds.
+        return None if backend == "cpu" and "sort" in workload.name else jax.jit(work)
+
+    return Peer(pick(jax.numpy), jax.block_until_ready, prepare, grad=jax.grad)
 
 
 PEERS: dict[str, dict[str, Callable[[], Peer]]] = {
-    "cpu": {"NumPy": numpy_peer, "NumExpr": numexpr_peer, "PyTorch": lambda: torch_peer(device="cpu")},
+    "cpu": {
+        "NumPy": numpy_peer,
+        "NumExpr": numexpr_peer,
+        "PyTorch": lambda: torch_peer(device="cpu"),
+        "JAX": lambda: jax_peer("cpu"),
+    },
     "cuda": {
         "PyTorch": torch_peer,
         "torch.compile": compiled_torch_peer,
@@ -214,10 +246,11 @@ PEERS: dict[str, dict[str, Callable[[], Peer]]] = {
 }
 
 
-def copy_bandwidth() -> float:
-    """Bytes read and written in a second by the driver's own device-to-device copy, of 1 GiB."""
+def copy_bandwidth(device: str) -> float:
+    """Bytes read and written in a second by a copy of 1 GiB: on all cores, or the GPU driver's own."""
     import torch
 
-    source = torch.rand(1 << 28, device="cuda")
+    source = torch.rand(1 << 28, device=device)
     target = torch.empty_like(source)
-    return float(2 * source.nbytes / median_seconds(lambda: (target.copy_(source), torch.cuda.synchronize())))
+    wait = torch.cuda.synchronize if device == "cuda" else lambda: None
+    return float(2 * source.nbytes / median_seconds(lambda: (target.copy_(source), wait())))

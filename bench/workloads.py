@@ -26,6 +26,12 @@ class Workload:
     shapes: Mapping[str, Shape]
     bound: Bound = Bound.MEMORY
     index_limits: Mapping[str, int] = field(default_factory=dict)  # The inputs that are int64 indices.
+    by_row: tuple[str, ...] = ()  # Those that have an element for each row of the first.
+    is_gradient: bool = False  # By the first input.
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.dtype}"
 
     def inputs(self) -> dict[str, str]:
         """Text for scrambled values in [0.5, 1.5), which every side computes exactly and for itself."""
@@ -72,14 +78,10 @@ def algorithms(side: int) -> list[Workload]:
     ]
 
 
-def workloads(device: str) -> list[Workload]:
-    """Sized so that a GPU's take about a millisecond, and a CPU's about ten."""
-    side = 16384 if device == "cuda" else 3072
+def fused(side: int) -> list[Workload]:
     vector, matrix = (side * side,), (side, side)
     pair = {"a": vector, "b": vector}
     points = (side // 2, 64)
-    square = (side // 2, side // 2) if device == "cuda" else (1024, 1024)
-    batch = (side // 64, 512, 512) if device == "cuda" else (64, 128, 128)
     return [
         Workload("blend", "a + (b - a) * 0.25 - a * b", "float32", pair),
         Workload("blend", "a + (b - a) * 0.25 - a * b", "float64", pair),
@@ -89,7 +91,13 @@ def workloads(device: str) -> list[Workload]:
             "float32",
             {"a": vector},
         ),
-        Workload("broadcast", "x * g + c[:, None]", "float32", {"x": matrix, "g": (side,), "c": (side,)}),
+        Workload(
+            "broadcast",
+            "x * g + c[:, None]",
+            "float32",
+            {"x": matrix, "g": (side,), "c": (side,)},
+            by_row=("c",),
+        ),
         Workload(
             "stencil", "u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2]", "float32", {"u": matrix}
         ),
@@ -114,6 +122,37 @@ def workloads(device: str) -> list[Workload]:
             {"p": points, "q": (side // 8, 64)},
             Bound.ARITHMETIC,
         ),
+        Workload(
+            "standardised rows",
+            "c = x - mean(x, axis=1, keepdims=True); c / sqrt(mean(c * c, axis=1, keepdims=True))",
+            "float32",
+            {"x": matrix},
+        ),
+        Workload("three statistics", "(max(a) - min(a)) / sqrt(mean(a * a))", "float64", {"a": vector}),
+        Workload(
+            "potential",
+            "sum(1 / sqrt(sum((p[:, None, :] - q[None, :, :]) ** 2, axis=2) + 0.01), axis=1)",
+            "float64",
+            {"p": (side, 3), "q": (side, 3)},
+            Bound.ARITHMETIC,
+        ),
+        Workload(
+            "gradient of differences",
+            "sum(sqrt(1 + (a[1:] - a[:-1]) ** 2))",
+            "float64",
+            {"a": vector},
+            is_gradient=True,
+        ),
+    ]
+
+
+def workloads(device: str) -> list[Workload]:
+    """Sized so that a GPU's take about a millisecond, and a CPU's a few."""
+    side = 16384 if device == "cuda" else 3072
+    square = (side // 2, side // 2) if device == "cuda" else (1024, 1024)
+    batch = (side // 64, 512, 512) if device == "cuda" else (64, 128, 128)
+    return [
+        *fused(side),
         Workload("product", "a @ b", "float32", {"a": square, "b": square}, Bound.PRODUCT),
         Workload("product", "a @ b", "float64", {"a": square, "b": square}, Bound.PRODUCT),
         Workload("batched product", "a @ b", "float32", {"a": batch, "b": batch}, Bound.PRODUCT),
