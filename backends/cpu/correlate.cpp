@@ -4,18 +4,11 @@
 #include <vector>
 
 #include "algebra/loop_nest.hpp"
+#include "backends/cpu/avx2.hpp"
 #include "backends/cpu/task_blocks.hpp"
-
-#ifdef __x86_64__
-#define RICCI_AVX2 [[gnu::target("avx2,fma")]]
-#else
-#define RICCI_AVX2
-#endif
 
 namespace ricci::core::cpu {
 namespace {
-
-constexpr std::int64_t vector_bytes = 32;
 
 /// Where each term of a window lies, from the window's first.
 using Taps = std::span<const std::int64_t>;
@@ -24,13 +17,13 @@ using Taps = std::span<const std::int64_t>;
 template <class T>
 struct Tile {
   static constexpr std::int64_t windows = 6;
-  static constexpr std::int64_t filters = 2 * vector_bytes / sizeof(T);
+  static constexpr std::int64_t filters = 2 * avx2_bytes / sizeof(T);
 
   std::array<std::array<T, filters>, windows> sums;
 
   /// `panel` has the filters side by side for each tap, and then their biases.
   RICCI_AVX2 void compute(const std::array<const T*, windows>& starts, Taps taps, const T* panel) {
-    using Vector [[gnu::vector_size(vector_bytes), gnu::aligned(alignof(T)), gnu::may_alias]] = T;
+    using Vector [[gnu::vector_size(avx2_bytes), gnu::aligned(alignof(T)), gnu::may_alias]] = T;
     Vector totals[windows][2] = {};
     const auto* weights = reinterpret_cast<const Vector*>(panel);
 #pragma GCC unroll 2
@@ -54,11 +47,11 @@ struct Tile {
 template <class T>
 struct Strip {
   static constexpr std::int64_t vectors = 8;
-  static constexpr std::int64_t windows = vectors * vector_bytes / sizeof(T);
+  static constexpr std::int64_t windows = vectors * avx2_bytes / sizeof(T);
 
   /// `filter` points into a Tile's panel.
   RICCI_AVX2 static void compute(const T* start, Taps taps, const T* filter, T* sums) {
-    using Vector [[gnu::vector_size(vector_bytes), gnu::aligned(alignof(T)), gnu::may_alias]] = T;
+    using Vector [[gnu::vector_size(avx2_bytes), gnu::aligned(alignof(T)), gnu::may_alias]] = T;
     Vector totals[vectors] = {};
     for (const std::int64_t tap : taps) {
 #pragma GCC unroll 8
@@ -286,11 +279,7 @@ class Correlation {
 }  // namespace
 
 bool can_correlate() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-#else
-  return false;
-#endif
+  return has_avx2();
 }
 
 void correlate_images(ArrayAlgebra& algebra, ThreadPool& pool, const Correlate& how,

@@ -9,6 +9,7 @@
 #include "backends/cpu/matmul.hpp"
 #include "backends/cpu/scan.hpp"
 #include "backends/cpu/sort.hpp"
+#include "backends/cpu/tiled_product.hpp"
 
 namespace ricci::core {
 namespace {
@@ -72,7 +73,10 @@ class CpuAlgebra final : public HostAlgebra {
  private:
   void launch(const Kernel& kernel, std::span<const Array> inputs, const Array& output,
               const std::stop_token& stop) override {
-    cpu::launch_tiles(kernel, inputs, output, pool_, *code_, stop);
+    const auto product = cpu::TiledProduct::of(kernel, inputs, output);
+    if (!product || !product->run(pool_, stop)) {
+      cpu::launch_tiles(kernel, inputs, output, pool_, *code_, stop);
+    }
   }
 
   void matmul(const Array& left, const Array& right, const Array& output,

@@ -17,11 +17,7 @@ constexpr std::int64_t fewest_rows = 64;
 constexpr std::size_t most_row_bytes = std::size_t{1} << 20;
 
 constexpr std::size_t most_stages = 32;
-
-bool is_kernel(const Step& step) {
-  return step.body &&
-         (step.body->reduction || step.body->instructions.back().kind != Instruction::Kind::input);
-}
+constexpr std::int64_t least_reuse_in_a_product = 16;
 
 /// Whether a layout, a view of the dense `source`, stays within the same index of the first `depth` axes.
 bool keeps_to_its_row(const Layout& read, const Layout& source, std::size_t depth) {
@@ -69,6 +65,22 @@ class Finder {
   [[nodiscard]] const GraphNode& domain(const Step& step) const {
     const GraphNode& node = graph_.node(step.node);
     return step.body->reduction ? *node.operands()[0] : node;
+  }
+
+  /// Whether it reduces far more points than it reads or writes. The algebra blocks such work for itself.
+  [[nodiscard]] bool is_like_a_product(const Step& step) const {
+    const std::int64_t most = domain(step).size() / least_reuse_in_a_product;
+    return step.inputs.size() == 2 && graph_.node(step.node).size() <= most &&
+           std::ranges::all_of(step.inputs,
+                               [&](const Access& input) { return graph_.node(input.node).size() <= most; });
+  }
+
+  [[nodiscard]] bool may_be_stage(const Step& step) const {
+    if (!step.body) {
+      return false;
+    }
+    return step.body->reduction ? !is_like_a_product(step)
+                                : step.body->instructions.back().kind != Instruction::Kind::input;
   }
 
   [[nodiscard]] bool is_stage(NodeId id) const {
@@ -129,7 +141,7 @@ class Finder {
   }
 
   void begin(const Step& step) {
-    if (is_kernel(step) && domain(step).bytes() >= large_bytes &&
+    if (may_be_stage(step) && domain(step).bytes() >= large_bytes &&
         context_.environment().algebra(graph_.node(step.node).device()).runs_bands()) {
       open_.depth = depth_with(step);
       open_.stages.push_back({&step});
@@ -139,7 +151,7 @@ class Finder {
   bool extend(const Step& step) {
     const GraphNode& node = graph_.node(step.node);
     const bool depends = needs_a_stage(step);
-    if (is_kernel(step) && domain(step).size() != 0 && open_.stages.size() < most_stages &&
+    if (may_be_stage(step) && domain(step).size() != 0 && open_.stages.size() < most_stages &&
         node.device() == graph_.node(open_.stages.front().step->node).device()) {
       const std::size_t depth = depends || shares_input(step, large_bytes) ? depth_with(step) : 0;
       const bool goes_abreast = !depends && !is_chained_ && domain(step).bytes() >= huge_bytes &&
@@ -152,7 +164,7 @@ class Finder {
         return true;
       }
     }
-    if (depends || node.bytes() >= large_bytes || (is_kernel(step) && domain(step).bytes() >= large_bytes)) {
+    if (depends || node.bytes() >= large_bytes || (step.body && domain(step).bytes() >= large_bytes)) {
       return false;
     }
     open_.before.push_back(&step);
