@@ -76,18 +76,18 @@ FITS = [
     ),
     Fit(
         "erf",
-        "erf(x) = x + x P(x^2), for |x| <= 1",
+        "erf(x) = x + x P(x^2), for |x| <= 7 / 8",
         of_root(lambda x: mp.erf(x) / x - 1),
         lambda _: mpf(1),
-        both(0, 1),
+        both(0, 49 / 64),
         {"float": 7, "double": 12},
     ),
     Fit(
         "erf_tail",
-        "erf(1 + t) = 1 - exp(P(t)), until that rounds to 1",
-        lambda t: mp.log(mp.erfc(1 + t)),
+        "erf(1 + t) = 1 - exp(P(t)) / 8, from t = -1 / 8 until that rounds to 1",
+        lambda t: mp.log(8 * mp.erfc(1 + t)),
         lambda t: mp.erfc(1 + t),
-        {"float": (0, 3), "double": (0, 5)},
+        {"float": (-1 / 8, 3), "double": (-1 / 8, 5)},
         {"float": 8, "double": 18},
     ),
 ]

@@ -50,10 +50,10 @@ class Elementary {
     } else if constexpr (op == Op::cos) {
       return sine(hn::Abs(x), 1);
     } else if constexpr (op == Op::tanh) {
-      return odd_in_two_pieces<&tanh_near_zero, &tanh_tail>(x, 20);
+      return odd_in_two_pieces<&tanh_near_zero, &tanh_tail>(x, 1, 20);
     } else {
       static_assert(op == Op::erf);
-      return odd_in_two_pieces<&erf_near_zero, &erf_tail>(x, is_single ? 4 : 6);
+      return odd_in_two_pieces<&erf_near_zero, &erf_tail>(x, 0.875, is_single ? 4 : 6);
     }
   }
 
@@ -173,15 +173,16 @@ class Elementary {
 
   static HWY_INLINE V erf_near_zero(V x) { return hn::MulAdd(x, polynomial(x * x, erf_polynomial<T>), x); }
 
+  /// The 8 keeps the exponent small, and so finely rounded, where the tail is largest.
   static HWY_INLINE V erf_tail(V x) {
-    return all(1) - normal_exp(polynomial(x - all(1), erf_tail_polynomial<T>));
+    return hn::NegMulAdd(all(0.125), normal_exp(polynomial(x - all(1), erf_tail_polynomial<T>)), all(1));
   }
 
-  /// An odd function with one formula below 1 and another above, which from `flat` on is 1.
+  /// An odd function with one formula below `joint` and another above, which from `flat` on is 1.
   template <auto near_zero, auto tail>
-  static HWY_INLINE Result odd_in_two_pieces(V x, double flat) {
+  static HWY_INLINE Result odd_in_two_pieces(V x, double joint, double flat) {
     const V size = hn::Abs(x);
-    const V value = hn::IfThenElse(size < all(1), near_zero(size), tail(hn::Min(size, all(flat))));
+    const V value = hn::IfThenElse(size < all(joint), near_zero(size), tail(hn::Min(size, all(flat))));
     return {hn::Or(value, sign_of(x)), size >= all(0)};
   }
 };

@@ -111,7 +111,8 @@ void Runner::perform(const Command& command) {
 bool Runner::jumps(const Command& command) {
   switch (command.action) {
     case Action::decide: {
-      const bool is_decided = machine_.is_decided(*command.node, command.count, {read(command.a), {}});
+      Machine::Chain chain{read(command.a), {}};
+      const bool is_decided = machine_.is_decided(*command.node, command.count, chain);
       if (!is_decided && command.node->kind != SyntaxKind::comparison) {
         consume(command.a);
       }

@@ -77,6 +77,9 @@ class Tape::Assembler {
       instruction.action =
           step.operands.size() == 1 ? tape::action<tape::CallOfOne> : tape::action<tape::CallOfTwo>;
     }
+    if (reads_signs_) {
+      return;  // A handler of two actions may have been compiled as one, as `1 - -a` is as `1 + a`.
+    }
     if (dtype == DType::float64 || step.op == Op::where) {
       instruction.action = action_in_place(step).value_or(instruction.action);
     }
