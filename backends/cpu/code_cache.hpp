@@ -23,8 +23,9 @@ class CodeCache {
   using Opener = std::function<std::unique_ptr<ICompiler>()>;
 
   struct Policy {
-    Duration before_first = std::chrono::milliseconds(60);  ///< Spent on all loops: it pays for loading LLVM.
-    Duration before_each = std::chrono::milliseconds(6);    ///< Spent on the one.
+    Duration before_first =
+        std::chrono::milliseconds(100);                   ///< Spent on all loops: it pays for loading LLVM.
+    Duration before_each = std::chrono::milliseconds(6);  ///< Spent on the one.
     std::size_t most_bytes = std::size_t{16} << 20;  ///< Past it, the loops that were used least lately go.
   };
 

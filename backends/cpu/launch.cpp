@@ -65,7 +65,8 @@ std::int64_t Launch::job_cost() const {
 
 void Launch::spend(CodeCache::Duration time) const {
   if (patches_ && !patches_->is_compiled()) {
-    cache_.spend(patches_->entry(), time);
+    cache_.spend(patches_->entry(),
+                 std::chrono::duration_cast<CodeCache::Duration>(time * patches_->avoidable_share()));
   }
 }
 

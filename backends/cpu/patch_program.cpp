@@ -23,7 +23,9 @@ struct Census {
       const Instruction& instruction = body.instructions[index];
       has_complex = has_complex || is_complex(instruction.dtype);
       if (instruction.kind == Instruction::Kind::map) {
-        ++(is_inlined(instruction.op, body.operand_dtype(index), instruction.dtype) ? inlined : calls);
+        const bool is_call = !is_inlined(instruction.op, body.operand_dtype(index), instruction.dtype);
+        ++(is_call ? calls : inlined);
+        cost_of_calls += is_call ? info(instruction.op).cost : 0;
       }
     }
   }
@@ -32,6 +34,7 @@ struct Census {
 
   std::size_t inlined = 0;
   std::size_t calls = 0;
+  std::int64_t cost_of_calls = 0;
   bool has_complex = false;
 };
 
@@ -142,6 +145,7 @@ std::optional<PatchProgram> PatchProgram::of(const Kernel& kernel, std::size_t i
   const std::int64_t width = volume(geometry.columns);
 
   PatchProgram program;
+  program.avoidable_share_ = 1 - static_cast<double>(census.cost_of_calls) / static_cast<double>(body.cost());
   program.scalars_ = kernel.scalars.data();
   program.buffer_bytes_ = tiling.tile_size() * body.widest_element();
   program.ending_ = geometry.ending;

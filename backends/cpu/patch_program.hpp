@@ -23,6 +23,9 @@ class PatchProgram {
   [[nodiscard]] const std::shared_ptr<CodeCache::Entry>& entry() const { return entry_; }
   [[nodiscard]] bool is_compiled() const { return entry_->function() != nullptr; }
 
+  /// Of the interpreter's time, that outside the loops which compiled code would call too.
+  [[nodiscard]] double avoidable_share() const { return avoidable_share_; }
+
   /// `store` where the reduction, if any, is left to the caller.
   [[nodiscard]] PatchLoop::Ending ending() const { return ending_; }
 
@@ -62,6 +65,7 @@ class PatchProgram {
 
   std::shared_ptr<CodeCache::Entry> entry_;
   const Scalar* scalars_ = nullptr;
+  double avoidable_share_ = 1;
   std::vector<Operand> operands_;
   std::size_t buffer_count_ = 0;
   std::size_t buffer_bytes_ = 0;
