@@ -7,7 +7,7 @@ import re
 import statistics
 import sys
 
-from report import print_header, print_row
+from report import milliseconds, print_header, print_row
 from sides import PEERS, Peer, Ricci, Timing, copy_bandwidth, least_bytes
 from workloads import Bound, Workload, workloads
 
@@ -65,7 +65,7 @@ class Comparison:
                 if not agree(ours, theirs, workload.dtype):
                     self.wrong.append(f"{title} differs from {name}")
             peer.release()
-        cells = [f"{1e3 * seconds[name]:.3g}" if name in seconds else "" for name in self.peers]
+        cells = [milliseconds(seconds[name]) if name in seconds else "" for name in self.peers]
         if seconds:
             self.speedups.append(min(seconds.values()) / ours.seconds)
         cells.append(f"{self.speedups[-1]:.2f}" if seconds else "")
@@ -79,7 +79,7 @@ class Comparison:
             self.missed.append(f"{title} takes {behind:.2f}x the fastest peer's time")
         if ours.seconds > MOST_TIME_OVER_CUBLAS * seconds.get("cuBLAS", math.inf):
             self.missed.append(f"{title} takes {ours.seconds / seconds['cuBLAS']:.2f}x cuBLAS's time")
-        print_row(title, f"{1e3 * ours.seconds:.3g}", *cells)
+        print_row(title, milliseconds(ours.seconds), *cells)
 
     def print_summary(self) -> None:
         print()

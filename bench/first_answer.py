@@ -11,15 +11,16 @@ from report import print_header, print_row
 
 FORMULA = "sum(sin(x) * x + 0.5 * x * x)"
 
-# Elements, and turns of a loop. The last two end at about the time when the JIT starts work.
-SIZES = [(100, 1), (1_000_000, 1), (100_000, 300), (100_000, 600)]
+# Elements, and turns of a loop. The last ends at about the time when the JIT starts work.
+SIZES = [(100, 1), (1_000_000, 1), (100_000, 600), (100_000, 2500)]
 RUNS = 40
 PEER_RUNS = 3
 
 PYTHON = {
     "NumPy": f"from numpy import *; f = lambda x: {FORMULA}",
     "NumExpr": f"from numpy import *; import numexpr; f = lambda x: numexpr.evaluate('{FORMULA}')",
-    "PyTorch": f"from torch import *; set_default_dtype(float64); f = lambda x: {FORMULA}",
+    "PyTorch": "import torch; torch.set_default_dtype(torch.float64); from torch import linspace, sin, sum; "
+    f"f = lambda x: {FORMULA}",
     "JAX": "import jax; jax.config.update('jax_enable_x64', True); from jax.numpy import *; "
     f"f = jax.jit(lambda x: {FORMULA})",
 }

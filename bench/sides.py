@@ -14,7 +14,7 @@ from typing import Any
 
 from workloads import Bound, Workload
 
-WARM_UP_SECONDS = 0.2
+WARM_UP_SECONDS = 0.3
 REPEATS = 15
 SAMPLE = "out.reshape(-1)[:: out.reshape(-1).shape[0] // 499 + 1]"
 
@@ -137,8 +137,8 @@ def numexpr_peer() -> Peer:
     import numpy
 
     def prepare(workload: Workload, work: object) -> Callable[..., object] | None:
-        # Its float constants would make float32 work float64, and it has no indexing, products or statements.
-        if workload.dtype != "float64" or any(mark in workload.text for mark in "[@;"):
+        # Its constants would make float32 work float64. It has no indexing, products, statements or mean.
+        if workload.dtype != "float64" or any(mark in workload.text for mark in (*"[@;", "mean")):
             return None
         if workload.bound is Bound.ALGORITHM:
             return None

@@ -133,7 +133,7 @@ def fused(side: int) -> list[Workload]:
             "potential",
             "sum(1 / sqrt(sum((p[:, None, :] - q[None, :, :]) ** 2, axis=2) + 0.01), axis=1)",
             "float64",
-            {"p": (side, 3), "q": (side, 3)},
+            {"p": (2 * side, 3), "q": (side // 2, 3)},
             Bound.ARITHMETIC,
         ),
         Workload(
