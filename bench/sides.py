@@ -46,9 +46,9 @@ class Ricci:
     device: str
     flags: tuple[str, ...] = ()
 
-    def evaluate(self, source: str) -> tuple[Any, int]:
+    def evaluate(self, source: str, *arguments: str) -> tuple[Any, int]:
         """Its value, and the most bytes that were resident."""
-        command = [self.program, "--device", self.device, *self.flags, "--json", "-e", source]
+        command = [self.program, "--device", self.device, *self.flags, "--json", "-e", source, *arguments]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             output = process.stdout.read() if process.stdout else b""
             _, status, usage = os.wait4(process.pid, 0)

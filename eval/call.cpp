@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algebra/diagnosis.hpp"
+#include "eval/builtins/algebras.hpp"
 #include "eval/builtins/builtin.hpp"
 #include "eval/calculus/extents.hpp"
 #include "eval/calculus/formulas.hpp"
@@ -222,11 +223,16 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
       std::ranges::find(nodes, SyntaxKind::keyword, &SyntaxNode::kind) - nodes.begin();
   machine.spread_into(positional, nodes.first(unnamed), operands);
   const std::span<const Value> arguments(positional.data(), positional.size());
+  const bool is_exact = callee.is<const Builtin*>() && takes_exact_constants(*callee.as<const Builtin*>());
+  if (is_exact && unnamed != 0 && arguments.size() == unnamed) {
+    positional[0] = machine.for_formula(positional[0], *nodes[0]);
+  }
   std::vector<Keyword> keywords;
   for (std::size_t index = unnamed; index < nodes.size(); ++index) {
     const Value& value = operands[index];
-    keywords.push_back({nodes[index]->name.text(),
-                        any_formula(arguments) ? machine.for_formula(value, *nodes[index]) : value});
+    keywords.push_back({nodes[index]->name.text(), is_exact || any_formula(arguments)
+                                                       ? machine.for_formula(value, *nodes[index])
+                                                       : value});
   }
 
   if (machine.is_tracing() && (callee.is<const Builtin*>() || callee.is<DType>())) {

@@ -24,6 +24,7 @@ class ITracer;
 class Library;
 class PlanCache;
 struct Gauges;
+struct IntervalModule;
 
 /// All that evaluation needs from the layers that it may not include. Thread-safe.
 class IHost {
@@ -33,6 +34,7 @@ class IHost {
   /// Fails with a device error if there is no such device.
   virtual ArrayAlgebra& algebra(Device device) = 0;
   virtual HostAlgebra& host_algebra() = 0;
+  virtual const IntervalModule& intervals() = 0;
   virtual std::vector<Device> devices() = 0;
 
   /// Those that have been given work, which may still be running. The CPU's never is.

@@ -1,6 +1,7 @@
 #include "expr/formula.hpp"
 
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <numbers>
 
 #include "algebra/error.hpp"
 #include "expr/build.hpp"
@@ -15,6 +16,13 @@ NodePtr make_symbol(std::string name, Shape shape, Device device) {
 NodePtr make_exact(std::string text, Shape shape, Device device) {
   return std::make_shared<GraphNode>(Exact{std::move(text)}, TensorType{DType::float64, std::move(shape)},
                                      device);
+}
+
+double nearest_double(const Exact& number) {
+  if (number.text == "pi" || number.text == "e") {
+    return number.text == "pi" ? std::numbers::pi : std::numbers::e;
+  }
+  return std::strtod(number.text.c_str(), nullptr);  // Only digits, which no locale reads otherwise.
 }
 
 NodePtr make_length(const Extent& extent, Device device) {

@@ -22,6 +22,8 @@ NodePtr make_symbol(std::string name, Shape shape, Device device);
 /// `text` is that of an Exact. Arithmetic on these is not folded, so a fraction is a quotient of two.
 NodePtr make_exact(std::string text, Shape shape, Device device);
 
+double nearest_double(const Exact& number);
+
 /// The int64 value of a symbolic extent.
 NodePtr make_length(const Extent& extent, Device device);
 

@@ -48,7 +48,7 @@ foreach(form IN ITEMS ricci_static ricci_shared)
   target_include_directories(${form} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/algebra/include>)
   target_compile_features(${form} INTERFACE cxx_std_20)
-  foreach(module IN ITEMS ricci_jit_module ricci_cuda_module)
+  foreach(module IN ITEMS ricci_interval_module ricci_jit_module ricci_cuda_module)
     if(TARGET ${module})
       add_dependencies(${form} ${module})
     endif()

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "algebra/device_module.hpp"
+#include "algebra/real_program.hpp"
 #include "algebra/shared_library.hpp"
 #include "backends/cpu/cpu_algebra.hpp"
 #include "backends/cpu/loops.hpp"
@@ -53,6 +54,11 @@ class Host final : public IHost {
   }
 
   HostAlgebra& host_algebra() override { return *cpu_; }
+
+  const IntervalModule& intervals() override {
+    return open_module<IntervalModule>("libricci-intervals.so",
+                                       "evalf and bounds need Ricci's module, and MPFI");
+  }
 
   std::vector<Device> devices() override {
     std::vector<Device> found{Device{}};

@@ -14,6 +14,7 @@ function(ricci_add_tests name)
   ricci_compile_options(${name})
   target_compile_options(${name} PRIVATE -O0)  # Test code builds three times as fast, and does little work.
   target_link_libraries(${name} PRIVATE ricci_test_main ${arg_LIBRARIES})
+  add_dependencies(${name} ricci_interval_module)
   if(TARGET ricci_jit_module)
     add_dependencies(${name} ricci_jit_module)
     target_compile_definitions(${name} PRIVATE RICCI_HAS_JIT)

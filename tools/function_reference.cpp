@@ -31,6 +31,7 @@ const std::vector<Section> sections{
     {"Scans and sorting", {"sorting"}},
     {"Products", {"contraction"}},
     {"Linear algebra", {"linalg"}},
+    {"Other algebras", {"algebras"}},
     {"Networks", {"networks"}},
     {"Symbols", {"symbols"}},
     {"Derivatives of functions", {"transforms"}},

@@ -6,6 +6,7 @@ target_include_directories(ricci_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIRS})
 # The search path names the pthread build: Debian's serial one is wrong when called from several threads.
 target_include_directories(ricci_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_options(ricci_cpu INTERFACE "LINKER:-rpath,${OpenBLAS_LIBDIR}")
+set_source_files_properties(openblas.cpp PROPERTIES COMPILE_DEFINITIONS RICCI_OPENBLAS_FOLDER="${OpenBLAS_LIBDIR}")
 
 # So is LAPACKE, at the first factorisation.
 find_path(LAPACKE_INCLUDE_DIR lapacke.h HINTS ${OpenBLAS_INCLUDE_DIRS} REQUIRED)

@@ -187,8 +187,12 @@ class Product {
 
   void add_matrix_times_vector(bool transposed, int rows, int columns, const T* matrix, int leading,
                                const T* vector, int stride, T* out) const {
+    std::vector<T> adjacent;  // BLAS would round a strided vector's products otherwise.
+    for (std::int64_t index = 0; stride != 1 && index < columns; ++index) {
+      adjacent.push_back(vector[index * stride]);
+    }
     blas_.gemv(transposed ? CblasColMajor : CblasRowMajor, CblasNoTrans, rows, columns, one_, matrix, leading,
-               vector, stride, one_, out, 1);
+               stride != 1 ? adjacent.data() : vector, 1, one_, out, 1);
   }
 
   const Blas<T>& blas_ = blas<T>();

@@ -2,10 +2,16 @@
 
 #include <cblas.h>
 
+#include <filesystem>
+
 namespace ricci::core::cpu {
 
 SharedLibrary open_openblas() {
-  SharedLibrary library("libopenblas.so.0", "linear algebra needs OpenBLAS");
+  // By its name alone it might be one that the host has loaded, as NumPy does, and needs threads in.
+  const std::string name = "libopenblas.so.0";
+  const std::filesystem::path own = std::filesystem::path(RICCI_OPENBLAS_FOLDER) / name;
+  std::error_code ignored;
+  SharedLibrary library(exists(own, ignored) ? own.string() : name, "linear algebra needs OpenBLAS");
   library.function<decltype(&openblas_set_num_threads)>("openblas_set_num_threads")(1);
   return library;
 }

@@ -16,6 +16,7 @@ std::span<const BuiltinTable> builtin_tables() {
       {"sorting", sorting_builtins},
       {"contraction", contraction_builtins},
       {"linalg", linalg_builtins},
+      {"algebras", algebra_builtins},
       {"random", random_builtins},
       {"networks", network_builtins},
       {"symbols", symbol_builtins},

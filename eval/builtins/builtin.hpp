@@ -102,6 +102,7 @@ std::span<const Builtin> file_builtins();
 std::span<const Builtin> indexing_builtins();
 std::span<const Builtin> sorting_builtins();
 std::span<const Builtin> contraction_builtins();
+std::span<const Builtin> algebra_builtins();
 std::span<const Builtin> linalg_builtins();
 std::span<const Builtin> random_builtins();
 std::span<const Builtin> network_builtins();

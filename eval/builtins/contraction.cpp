@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "eval/access.hpp"
+#include "eval/builtins/algebras.hpp"
 #include "eval/builtins/parameters.hpp"
 #include "eval/convert.hpp"
 #include "eval/tensor/einsum.hpp"
@@ -12,20 +13,15 @@
 namespace ricci::core {
 namespace {
 
-/// Plain numbers and tuples go to the device of the tensors among them.
-Operands to_tensors(Context& context, std::span<const Value> values) {
-  const std::optional<Device> device = device_among(values);
-  Operands tensors;
-  for (const Value& value : values) {
-    tensors.push_back(to_tensor(context, value, {}, device));
-  }
-  return tensors;
+Value matrix_product(Context& context, const Arguments& arguments) {
+  Operands tensors = to_tensors(context, std::array{arguments[0], arguments[1]});
+  const auto semiring = to_semiring(context, arguments[2], tensors);
+  return matmul(context, tensors[0], tensors[1], semiring.get());
 }
 
-template <NodePtr (*product)(Context&, const NodePtr&, const NodePtr&)>
-Value product_of_two(Context& context, const Arguments& arguments) {
+Value dot_product(Context& context, const Arguments& arguments) {
   const Operands tensors = to_tensors(context, std::array{arguments[0], arguments[1]});
-  return product(context, tensors[0], tensors[1]);
+  return dot(context, tensors[0], tensors[1]);
 }
 
 Value tensor_dot(Context& context, const Arguments& arguments) {
@@ -107,22 +103,19 @@ Value einstein_sum(Context& context, const Arguments& arguments) {
       tensor = make_cast(tensor, *dtype);
     }
   }
-  return einsum(context, subscripts, {tensors.data(), tensors.size()});
+  const auto semiring = to_semiring(context, arguments[1], tensors);
+  return einsum(context, subscripts, {tensors.data(), tensors.size()}, semiring.get());
 }
 
 constexpr auto builtins = std::to_array<Builtin>({
-    {"matmul", "a, b", "a @ b: the matrix product, over any leading axes.", product_of_two<matmul>,
-     "matmul([[1, 2], [3, 4]], [1, 1])  # [3, 7]"},
     {"dot", "a, b", "The sum of products over the last axis of a and the last but one of b, or its only one.",
-     product_of_two<dot>, "dot([1, 2, 3], [4, 5, 6])  # 32"},
+     dot_product, "dot([1, 2, 3], [4, 5, 6])  # 32"},
     {"tensordot", "a, b, axes=2",
      "The sum of products over that many last axes of a and first axes of b, or over a pair of lists of "
      "axes.",
      tensor_dot, "tensordot([[1, 2], [3, 4]], [1, 10], axes=(0, 0))  # [31, 42]"},
-    {"einsum", "*subscripts_and_operands, dtype=None, optimize=True",
-     "The product of the operands, summed over the subscripts that the result lacks. It runs in the cheapest "
-     "order, whatever optimize is.",
-     einstein_sum, "einsum(\"ij,j->i\", [[1, 2], [3, 4]], [1, 10])  # [21, 43]"},
+    {"_matmul", "a, b, prepared=None", "matmul, over what _prepared gave.", matrix_product},
+    {"_einsum", "*subscripts_and_operands, dtype=None, prepared=None", "Likewise.", einstein_sum},
 });
 
 }  // namespace

@@ -257,7 +257,8 @@ Value run_error(Context& context, const Arguments& arguments) {
   fail(ErrorKind::value, "{}", to_str(context, arguments[0]));
 }
 
-Value run_clock(Context& /*context*/, const Arguments& /*arguments*/) {
+Value run_clock(Context& context, const Arguments& /*arguments*/) {
+  context.expect_effect();
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 

@@ -4,6 +4,7 @@
 #include "eval/calculus/extents.hpp"
 #include "eval/convert.hpp"
 #include "eval/tensor/reduction.hpp"
+#include "eval/tensor/tensor.hpp"
 
 namespace ricci::core {
 
@@ -69,6 +70,15 @@ AxisSet to_axes(Context& context, const Value& value, std::size_t rank) {
     axes.set(axis);
   }
   return axes;
+}
+
+Operands to_tensors(Context& context, std::span<const Value> values) {
+  const std::optional<Device> device = device_among(values);
+  Operands tensors;
+  for (const Value& value : values) {
+    tensors.push_back(to_tensor(context, value, {}, device));
+  }
+  return tensors;
 }
 
 std::optional<DType> optional_dtype(const Value& value) {

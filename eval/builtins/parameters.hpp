@@ -23,6 +23,9 @@ Shape to_axis_list(Context& context, const Value& value, std::size_t rank);
 /// As to_axis_list, with None for all.
 AxisSet to_axes(Context& context, const Value& value, std::size_t rank);
 
+/// Plain numbers and tuples go to the device of the tensors among them.
+Operands to_tensors(Context& context, std::span<const Value> values);
+
 /// A `dtype=` argument, which may be None.
 std::optional<DType> optional_dtype(const Value& value);
 

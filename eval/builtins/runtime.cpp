@@ -25,6 +25,7 @@ Value explain_value(Context& context, const Arguments& arguments) {
 }
 
 Value memory(Context& context, const Arguments& /*arguments*/) {
+  context.expect_effect();
   context.environment().collector().collect();
   release_inputs(context);
   const auto live = static_cast<std::int64_t>(context.budget()->live());

@@ -23,7 +23,7 @@ bool takes_symbolic_shapes(const Builtin& builtin) {
   const auto lists_it = [&](std::span<const Builtin> table) { return is_listed(builtin, table); };
   const std::array tables{elementwise_builtins(), shape_builtins(),   contraction_builtins(),
                           general_builtins(),     runtime_builtins(), symbol_builtins(),
-                          transform_builtins()};
+                          transform_builtins(),   algebra_builtins()};
   return std::ranges::any_of(tables, lists_it) || std::ranges::count(shape_agnostic, builtin.name) != 0;
 }
 

@@ -1,7 +1,6 @@
 #include "eval/calculus/levels.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "algebra/extent.hpp"
 #include "eval/calculus/association.hpp"
@@ -16,6 +15,9 @@ namespace ricci::core {
 namespace {
 
 [[noreturn]] void refuse_unknown(const GraphNode& node) {
+  if (!node.holds_symbols()) {
+    fail(ErrorKind::type, "this needs the elements of {}", describe_unknown(node));
+  }
   fail(ErrorKind::type, "this needs numbers, but depends on {}: give it a value with subs",
        describe_unknown(node));
 }
@@ -108,18 +110,11 @@ class Descent {
   boost::container::small_vector<Visit, 8> stack_;
 };
 
-double value_of(const Exact& number) {
-  if (number.text == "pi" || number.text == "e") {
-    return number.text == "pi" ? std::numbers::pi : std::numbers::e;
-  }
-  return std::strtod(number.text.c_str(), nullptr);  // Only digits, which no locale reads otherwise.
-}
-
 }  // namespace
 
 NodePtr reapply_in_numbers(const Primitive& primitive, Reapplication given) {
   if (const auto* number = std::get_if<Exact>(&primitive)) {
-    return make_constant(Scalar::of(value_of(*number)).cast(given.type.dtype), given.type.shape,
+    return make_constant(Scalar::of(nearest_double(*number)).cast(given.type.dtype), given.type.shape,
                          given.device);
   }
   if (is_one_of<Identity>(primitive)) {
@@ -177,7 +172,7 @@ std::string describe_unknown(const GraphNode& node) {
     return fmt::format("the symbolic extent '{:.80}'", length->extent->text());
   }
   return is_one_of<Variable>(leaf->primitive())
-             ? "an argument of vmap"
+             ? "an argument of which only the shape is known"
              : fmt::format("the symbolic shape {}", to_string(leaf->shape()));
 }
 

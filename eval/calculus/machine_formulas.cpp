@@ -148,7 +148,8 @@ Value Machine::for_formula(const Value& value, const SyntaxNode& node, std::size
   // A variable may have changed since, and a recursion may have replaced a remembered integer.
   constexpr double tolerance = 1e-12;
   const double was = to_real(context_, value, "a constant");
-  return std::abs(to_real(context_, exact, "a constant") - was) <= tolerance * std::abs(was) ? exact : value;
+  const double now = to_real(context_, exact, "a constant");
+  return now == was || std::abs(now - was) <= tolerance * std::abs(was) ? exact : value;
 }
 
 Value Machine::exact_items(const NodePtr& tensor, const SyntaxNode& literal) {

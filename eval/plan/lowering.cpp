@@ -5,6 +5,8 @@
 #include "eval/environment.hpp"
 #include "eval/plan/pair_product.hpp"
 #include "eval/plan/plan_cache.hpp"
+#include "eval/semiring/semiring.hpp"
+#include "eval/tensor/reduction.hpp"
 #include "expr/build.hpp"
 #include "expr/formula.hpp"
 
@@ -108,6 +110,19 @@ Factor contract_pair(const Factor& left, const Factor& right, const Labels& kept
   return {make_node(Contract{{first.labels, second.labels}, kept}, type, {first.node, second.node}), kept};
 }
 
+Factor multiply_over(const Semiring& semiring, const Factor& left, const Factor& right, const Labels& kept,
+                     const Shape& extents) {
+  const Labels summed =
+      labels_where(left.labels, [&](Label label) { return !is_unit(label) && !has_label(kept, label); });
+  const Labels all = concatenated(kept, summed);
+  if (all.size() > max_rank) {
+    fail(ErrorKind::limit, "{}: a product of two operands has at most {} subscripts", semiring.name(),
+         max_rank);
+  }
+  const AxisSet axes = all_axes(summed.size()) << kept.size();
+  return {semiring.total(arranged(left, all, extents), arranged(right, all, extents), axes), kept};
+}
+
 /// Lets running out of memory for a product point at the text of `origin`.
 void attribute(const NodePtr& product, const GraphNode& origin) {
   const bool is_split = std::holds_alternative<View>(product->primitive());
@@ -118,7 +133,8 @@ void attribute(const NodePtr& product, const GraphNode& origin) {
 
 }  // namespace
 
-Contraction::Contraction(Context& context, const GraphNode& root) : root_(root) {
+Contraction::Contraction(Context& context, const GraphNode& root, const Semiring* semiring)
+    : root_(root), semiring_(semiring) {
   network_.extents.push_back(1);
   for (const std::int64_t extent : root.shape()) {
     result_.push_back(new_label(extent));
@@ -195,7 +211,8 @@ bool Contraction::can_order(const GraphNode& node) {
 }
 
 bool Contraction::can_merge(const NodePtr& node) const {
-  return can_order(*node) && node.use_count() == 1 && is_written_within(*node, root_) &&
+  return semiring_ == nullptr && can_order(*node) && node.use_count() == 1 &&
+         is_written_within(*node, root_) &&
          network_.extents.size() + node->operands().size() * max_rank <= std::numeric_limits<Label>::max();
 }
 
@@ -227,7 +244,12 @@ Factor Contraction::summed_alone(std::size_t index) const {
       axes.set(axis);
     }
   }
-  return axes.none() ? factor : Factor{make_reduce(Op::add, factor.node, axes), kept};
+  if (axes.none()) {
+    return factor;
+  }
+  return {semiring_ != nullptr ? semiring_->total(factor.node, nullptr, axes)
+                               : make_reduce(Op::add, factor.node, axes),
+          kept};
 }
 
 NodePtr Contraction::multiplied(Multiply* multiply) const {
@@ -240,8 +262,12 @@ NodePtr Contraction::multiplied(Multiply* multiply) const {
     Factor& left = factors[order_[step].left];
     const Factor& right = factors[order_[step].right];
     const Labels kept = step + 1 == order_.size() ? network_.result : laid_out(products[step], left, right);
-    left = multiply(left, right, kept, network_.extents);
-    attribute(left.node, root_);
+    if (semiring_ != nullptr) {
+      left = multiply_over(*semiring_, left, right, kept, network_.extents);
+    } else {
+      left = multiply(left, right, kept, network_.extents);
+      attribute(left.node, root_);
+    }
   }
   return arranged(factors[order_.empty() ? 0 : order_.back().left], result_, network_.extents);
 }

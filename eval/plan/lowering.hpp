@@ -8,10 +8,13 @@
 
 namespace ricci::core {
 
+class Semiring;
+
 /// An unfinished Contract node and the temporary ones under it, as one contraction with its order.
 class Contraction {
  public:
-  Contraction(Context& context, const GraphNode& root);
+  /// With a semiring, the root's sums and products are that one's, and nothing under it is merged.
+  Contraction(Context& context, const GraphNode& root, const Semiring* semiring = nullptr);
 
   /// The same tensor from views, MatMul, Map and Reduce. It is unfinished.
   [[nodiscard]] NodePtr lowered() const;
@@ -53,6 +56,7 @@ class Contraction {
   [[nodiscard]] NodePtr multiplied(Multiply* multiply) const;
 
   const GraphNode& root_;
+  const Semiring* semiring_;
   Factors factors_;
   Labels result_;
   Network network_;

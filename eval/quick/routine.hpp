@@ -74,6 +74,7 @@ struct Command {
   std::int16_t jump = 0;    ///< Counted from this command.
   bool is_tested = false;   ///< A comparison whose result only the next command, a `test`, wants.
   bool is_listed = false;   ///< The indices are written as a tuple.
+  bool is_factor = false;   ///< If it is a product, it may be part of a chain, which must be left whole.
   CallSite* site = nullptr;
   const SyntaxNode* node = nullptr;
   const SyntaxNode* part = nullptr;

@@ -1,6 +1,7 @@
 // What each command means, in steps of the Machine.
 #include <algorithm>
 
+#include "eval/builtins/algebras.hpp"
 #include "eval/builtins/builtin.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
@@ -164,9 +165,7 @@ NodePtr Runner::small_operator(const Command& command, const Value& left, const 
   if (is_elementwise(command.op)) {
     return small_.map(op_of(command.op), left, &right);
   }
-  // A chain of products is left whole, so that it runs in its cheapest order.
-  const bool is_pair = command.node->kind == SyntaxKind::binary &&
-                       std::ranges::count(command.node->operators, Operator::matmul) == 1;
+  const bool is_pair = command.node->kind == SyntaxKind::binary && !command.is_factor;
   return command.op == Operator::matmul && is_pair ? small_.product(left, right) : nullptr;
 }
 
@@ -330,7 +329,7 @@ Value Runner::call_native(const Command& command, const Builtin& builtin) {
   NodePtr small;
   if (const std::optional<Op> op = site.shortcut.op()) {
     small = small_.map(*op, arguments[0], arguments.size() > 1 ? &arguments[1] : nullptr);
-  } else if (arguments.size() == 2 && (builtin.name == "dot" || builtin.name == "matmul")) {
+  } else if (arguments.size() == 2 && builtin.name == "dot" && !command.is_factor) {
     small = small_.product(arguments[0], arguments[1]);
   } else if (const std::optional<Op> reduction = reduction_of(builtin); reduction && arguments.size() == 1) {
     small = small_.reduce(*reduction, arguments[0]);
@@ -345,7 +344,7 @@ Runner::Status Runner::begin_call(const Command& command) {
   const auto* builtin = named != nullptr ? named->get_if<const Builtin*>() : nullptr;
   const auto begin = [&]() -> std::variant<Value, Activation> {
     try {
-      if (builtin != nullptr && !any_formula(operands)) {
+      if (builtin != nullptr && !any_formula(operands) && !takes_exact_constants(**builtin)) {
         return call_native(command, **builtin);
       }
       return core::begin_call(context_, machine_, *command.node, operands);

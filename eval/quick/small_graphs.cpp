@@ -50,7 +50,7 @@ class SmallWork {
  public:
   explicit SmallWork(const HostAlgebra& algebra) : algebra_(algebra) {}
 
-  void compute(const GraphNode& node, std::byte* out) const {
+  void compute(const GraphNode& node, std::byte* out) {
     const Primitive& primitive = node.primitive();
     if (const Scalar* value = node.constant()) {
       repeat_element(node.dtype(), value->data(), out, node.size());
@@ -70,10 +70,13 @@ class SmallWork {
     } else {
       compute(*node.operands()[0], out);  // A Reshape.
     }
+    met_nan_ = met_nan_ || holds_nan(node.dtype(), out, node.size());
   }
 
+  [[nodiscard]] bool met_nan() const { return met_nan_; }
+
  private:
-  const std::byte* elements(const GraphNode& node, ElementBuffer& buffer) const {
+  const std::byte* elements(const GraphNode& node, ElementBuffer& buffer) {
     if (node.finished() && node.value().layout.is_dense()) {
       return node.value().data();
     }
@@ -81,7 +84,7 @@ class SmallWork {
     return buffer.data();
   }
 
-  void compute_map(Op op, const GraphNode& node, std::byte* out) const {
+  void compute_map(Op op, const GraphNode& node, std::byte* out) {
     std::array<ElementBuffer, max_arity> buffers;
     std::array<const std::byte*, max_arity> operands{};
     for (std::size_t index = 0; index < node.operands().size(); ++index) {
@@ -92,7 +95,7 @@ class SmallWork {
     loop(operands[0], operands[1], operands[2], out, node.size());
   }
 
-  void compute_reduction(const Reduce& reduce, const GraphNode& node, std::byte* out) const {
+  void compute_reduction(const Reduce& reduce, const GraphNode& node, std::byte* out) {
     const GraphNode& source = *node.operands()[0];
     ElementBuffer buffer;
     ElementBuffer rearranged;
@@ -120,6 +123,7 @@ class SmallWork {
   }
 
   const HostAlgebra& algebra_;
+  bool met_nan_ = false;
 };
 
 }  // namespace
@@ -128,7 +132,9 @@ NodePtr SmallTensors::computed(const GraphNode& node) {
   if (node.operands().empty() || node.cell().pending > most_operations || !is_small_work(node)) {
     return nullptr;
   }
-  return result(node.dtype(), node.shape(), [&](std::byte* out) { SmallWork(algebra_).compute(node, out); });
+  SmallWork work(algebra_);
+  NodePtr value = result(node.dtype(), node.shape(), [&](std::byte* out) { work.compute(node, out); });
+  return work.met_nan() ? nullptr : value;
 }
 
 }  // namespace ricci::core::quick

@@ -20,9 +20,9 @@ struct Window {
       }
       if (slice != nullptr || axis >= indices.size()) {
         const Range range = (slice != nullptr ? **slice : Slice()).over(whole.shape[axis]);
-        offset += range.start * whole.strides[axis];
+        offset += range.size == 0 ? 0 : range.start * whole.strides[axis];
         layout.shape.push_back(range.size);
-        layout.strides.push_back(range.step * whole.strides[axis]);
+        layout.strides.push_back((range.size > 1 ? range.step : 1) * whole.strides[axis]);
       } else if (const std::int64_t position = position_among(indices[axis], whole.shape[axis]);
                  position >= 0) {
         offset += position * whole.strides[axis];

@@ -1,6 +1,8 @@
 // Operators on small tensors, for which no graph is built.
 #include "eval/quick/small_tensors.hpp"
 
+#include <cmath>
+
 #include "eval/environment.hpp"
 #include "eval/quick/element_buffer.hpp"
 #include "eval/tensor/tensor.hpp"
@@ -116,6 +118,16 @@ Array as_matrix(const Array& array, std::int64_t rows, std::int64_t columns) {
 
 SmallTensors::SmallTensors(Context& context)
     : context_(context), algebra_(context.environment().host().host_algebra()), spares_(algebra_) {}
+
+bool holds_nan(DType dtype, const void* elements, std::int64_t count) {
+  const auto any_among = [count](const auto* first) {
+    return std::any_of(first, first + count, [](auto element) { return std::isnan(element); });
+  };
+  if (dtype == DType::float32) {
+    return any_among(static_cast<const float*>(elements));
+  }
+  return dtype == DType::float64 && any_among(static_cast<const double*>(elements));
+}
 
 NodePtr SmallTensors::map(Op op, const Value& first, const Value* second) {
   const Operand left(first);

@@ -8,6 +8,9 @@
 
 namespace ricci::core::quick {
 
+/// The sign of a NaN depends on what a kernel fuses, so work that makes one is left to a kernel.
+bool holds_nan(DType dtype, const void* elements, std::int64_t count);
+
 /// Computes tensors of few elements at once, by the loops that a kernel would call, and so with its bits.
 /// Each method declines, with null or false, what is not small, ordinary and at hand, or would be an error.
 class SmallTensors {
@@ -41,11 +44,11 @@ class SmallTensors {
     if (shape.empty()) {
       Complex widest;
       compute(reinterpret_cast<std::byte*>(&widest));
-      return spares_.constant(Scalar::read(dtype, &widest));
+      return holds_nan(dtype, &widest, 1) ? nullptr : spares_.constant(Scalar::read(dtype, &widest));
     }
     NodePtr node = spares_.tensor(dtype, shape);
     compute(node->value().data());
-    return node;
+    return holds_nan(dtype, node->value().data(), node->size()) ? nullptr : node;
   }
 
   Context& context_;

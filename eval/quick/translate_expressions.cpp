@@ -1,5 +1,6 @@
 // The Translator's work on expressions.
 #include <algorithm>
+#include <utility>
 
 #include "eval/call.hpp"
 #include "eval/quick/translator.hpp"
@@ -26,6 +27,19 @@ std::optional<Value> constant_of(const SyntaxNode& node) {
 
 bool has_child(const SyntaxNode& node, SyntaxKind kind) {
   return std::ranges::count(node.children, kind, &SyntaxNode::kind) != 0;
+}
+
+/// Whether a product among the node's operands may be merged with another, to run in the cheapest order.
+bool may_extend_product(const SyntaxNode& node, bool is_factor) {
+  if (node.kind == SyntaxKind::binary) {
+    return std::ranges::count(node.operators, Operator::matmul) != 0;
+  }
+  if (node.kind == SyntaxKind::call) {
+    const SyntaxNode& callee = node.child(0);
+    return callee.kind != SyntaxKind::name ||
+           std::ranges::count(op_table, callee.name.text(), &OpInfo::name) == 0;
+  }
+  return is_factor || node.kind == SyntaxKind::attribute;
 }
 
 }  // namespace
@@ -91,10 +105,11 @@ std::pair<Slot, std::uint16_t> Translator::indices(const SyntaxNode& subscript) 
 void Translator::emit_expression(const SyntaxNode& node, Slot to) {
   const Slot base = top_;
   const bool is_pair = node.children.size() == 2;
+  const bool is_factor = std::exchange(feeds_product_, may_extend_product(node, feeds_product_));
   if (node.kind == SyntaxKind::name || constant_of(node)) {
     add({.action = Action::copy, .to = to, .a = operand(node), .node = &node});
   } else if (node.kind == SyntaxKind::binary || (node.kind == SyntaxKind::comparison && is_pair)) {
-    emit_operators(node, to);
+    emit_operators(node, to, is_factor || routine_.in_prelude);
   } else if (node.kind == SyntaxKind::unary) {
     add({.action = Action::unary,
          .op = node.operators[0],
@@ -107,13 +122,14 @@ void Translator::emit_expression(const SyntaxNode& node, Slot to) {
     emit(node.child(0), to);
   } else if (node.kind == SyntaxKind::call || node.kind == SyntaxKind::comparison ||
              node.kind == SyntaxKind::conjunction || node.kind == SyntaxKind::disjunction) {
-    node.kind == SyntaxKind::call ? emit_call(node) : emit_chain(node);
+    node.kind == SyntaxKind::call ? emit_call(node, is_factor || routine_.in_prelude) : emit_chain(node);
     if (to != base) {
       add({.action = Action::move, .to = to, .a = base, .node = &node});
     }
   } else {
     add({.action = Action::combine, .to = to, .b = base, .count = push_children(node), .node = &node});
   }
+  feeds_product_ = is_factor;
   top_ = base;
 }
 
@@ -126,7 +142,7 @@ void Translator::remember(const SyntaxNode& chain, std::size_t next, Slot left, 
   }
 }
 
-void Translator::emit_operators(const SyntaxNode& node, Slot to) {
+void Translator::emit_operators(const SyntaxNode& node, Slot to, bool is_factor) {
   const Slot base = top_;
   // A lone operator's text is never read again for a formula.
   const bool is_alone = &node == whole_ && node.children.size() == 2;
@@ -143,6 +159,7 @@ void Translator::emit_operators(const SyntaxNode& node, Slot to) {
          .a = left,
          .b = right,
          .count = static_cast<std::uint16_t>(next),
+         .is_factor = is_factor || std::ranges::count(node.operators, Operator::matmul) > 1,
          .node = &node});
     top_ = base;
     left = reserve();
@@ -195,7 +212,7 @@ void Translator::emit_index(const SyntaxNode& node, Slot to) {
        .node = &node});
 }
 
-void Translator::emit_call(const SyntaxNode& node) {
+void Translator::emit_call(const SyntaxNode& node, bool is_factor) {
   const Slot base = top_;
   const SyntaxNode* receiver = receiver_of(node);
   if (receiver != nullptr) {
@@ -223,6 +240,7 @@ void Translator::emit_call(const SyntaxNode& node) {
        .a = is_plain ? slot_of(node.child(0).name, &node.child(0)) : constant({}),
        .b = base,
        .count = static_cast<std::uint16_t>(top_ - base),
+       .is_factor = is_factor,
        .site = &routine_.sites.emplace_back(CallSite{is_plain}),
        .node = &node});
 }

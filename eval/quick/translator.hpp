@@ -32,10 +32,10 @@ class Translator {
 
   // Expressions.
   void emit_expression(const SyntaxNode& node, Slot to);
-  void emit_operators(const SyntaxNode& node, Slot to);
+  void emit_operators(const SyntaxNode& node, Slot to, bool is_factor);
   void emit_chain(const SyntaxNode& node);
   void emit_index(const SyntaxNode& node, Slot to);
-  void emit_call(const SyntaxNode& node);
+  void emit_call(const SyntaxNode& node, bool is_factor);
   void remember(const SyntaxNode& chain, std::size_t next, Slot left, Slot right);
 
   /// Leaves the value in a new temporary.
@@ -85,6 +85,7 @@ class Translator {
   std::vector<Slot> assigned_;  // Variables that have a value on every way here.
   std::vector<OpenLoop> loops_;
   const SyntaxNode* whole_ = nullptr;  // The latest expression that is no operand of another.
+  bool feeds_product_ = false;         // Whether a product may take what is being translated as a factor.
   std::uint16_t scope_ = 0;
   Slot top_ = 0;
   bool refused_ = false;

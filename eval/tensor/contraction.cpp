@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "eval/plan/factor.hpp"
+#include "eval/plan/lowering.hpp"
+#include "eval/semiring/semiring.hpp"
 #include "expr/build.hpp"
 #include "expr/formula.hpp"
 #include "expr/views.hpp"
@@ -65,7 +66,7 @@ void require_contractible(std::size_t operands) {
 }
 
 NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<const Labels> labels,
-                 const Labels& result) {
+                 const Labels& result, const Semiring* semiring) {
   context.poll();
   require_contractible(operands.size());
   const Device device = common_device(operands);
@@ -75,7 +76,8 @@ NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<
     type.dtype = promote(type.dtype, operand->dtype());
   }
   if (std::ranges::count(extents, 0) != 0) {
-    return make_zeros(type, device);
+    const bool needs_zero = semiring != nullptr && element_count(type.shape) != 0;
+    return needs_zero ? semiring->zeros(type.shape, device) : make_zeros(type, device);
   }
 
   const DType wide = widened(type.dtype);
@@ -85,7 +87,7 @@ NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<
   for (std::size_t index = 0; index < operands.size(); ++index) {
     Factor factor{operands[index], labels[index]};
     separate_broadcast_axes(factor, extents);
-    if (!is_formula(*factor.node) && !is_symbolic(factor.node->shape())) {
+    if (semiring != nullptr || (!is_formula(*factor.node) && !is_symbolic(factor.node->shape()))) {
       take_diagonals(factor);
     }
     if (operands.size() == 1 && factor.node->size() == element_count(type.shape)) {
@@ -93,6 +95,10 @@ NodePtr contract(Context& context, std::span<const NodePtr> operands, std::span<
     }
     factors.push_back(make_cast(make_cast(factor.node, type.dtype), wide));
     primitive.operands.push_back(std::move(factor.labels));
+  }
+  if (semiring != nullptr) {
+    const GraphNode written(std::move(primitive), {wide, type.shape}, device, std::move(factors));
+    return make_cast(Contraction(context, written, semiring).lowered(), type.dtype);
   }
   return make_cast(make_node(std::move(primitive), {wide, type.shape}, std::move(factors)), type.dtype);
 }

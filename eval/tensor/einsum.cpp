@@ -150,7 +150,8 @@ Subscripts Subscripts::parse(std::string_view text) {
   return subscripts;
 }
 
-NodePtr einsum(Context& context, const Subscripts& subscripts, std::span<const NodePtr> operands) {
+NodePtr einsum(Context& context, const Subscripts& subscripts, std::span<const NodePtr> operands,
+               const Semiring* semiring) {
   if (const std::size_t terms = subscripts.operands.size(); terms != operands.size()) {
     fail(ErrorKind::value, "einsum: the subscripts are for {} operand{}, not {}", terms,
          terms == 1 ? "" : "s", operands.size());
@@ -160,7 +161,8 @@ NodePtr einsum(Context& context, const Subscripts& subscripts, std::span<const N
     matcher.add(subscripts.operands[index], operands[index]->shape());
   }
   return contract(context, operands, matcher.labels(),
-                  subscripts.result ? matcher.result(*subscripts.result) : matcher.implied_result());
+                  subscripts.result ? matcher.result(*subscripts.result) : matcher.implied_result(),
+                  semiring);
 }
 
 }  // namespace ricci::core

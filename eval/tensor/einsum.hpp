@@ -29,6 +29,7 @@ struct Subscripts {
   static Subscripts parse(std::string_view text);
 };
 
-NodePtr einsum(Context& context, const Subscripts& subscripts, std::span<const NodePtr> operands);
+NodePtr einsum(Context& context, const Subscripts& subscripts, std::span<const NodePtr> operands,
+               const Semiring* semiring);
 
 }  // namespace ricci::core

@@ -40,7 +40,7 @@ void require_equal_inner_extents(std::string_view function, const GraphNode& lef
 
 }  // namespace
 
-NodePtr matmul(Context& context, const NodePtr& left, const NodePtr& right) {
+NodePtr matmul(Context& context, const NodePtr& left, const NodePtr& right, const Semiring* semiring) {
   if (left->rank() == 0 || right->rank() == 0) {
     refuse("matmul", *left, *right, "scale by a scalar with *");
   }
@@ -67,7 +67,7 @@ NodePtr matmul(Context& context, const NodePtr& left, const NodePtr& right) {
     labels[1].push_back(column);
     result.push_back(column);
   }
-  return contract(context, std::array{left, right}, labels, result);
+  return contract(context, std::array{left, right}, labels, result, semiring);
 }
 
 NodePtr dot(Context& context, const NodePtr& left, const NodePtr& right) {

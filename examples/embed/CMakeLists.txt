@@ -6,6 +6,9 @@ find_package(ricci 0.1 REQUIRED)
 add_executable(tour tour.cpp)
 target_link_libraries(tour PRIVATE ricci::ricci)
 
+add_executable(own_algebra own_algebra.cpp)
+target_link_libraries(own_algebra PRIVATE ricci::ricci)
+
 # Only <ricci/async.hpp> needs Boost, and only its headers.
 find_package(Boost 1.81 CONFIG)
 if(Boost_FOUND)

@@ -298,6 +298,18 @@ BOOST_AUTO_TEST_CASE(a_call_frees_its_values) {
             "most < 400_000") == "True");
 }
 
+BOOST_AUTO_TEST_CASE(products_and_nans_keep_their_bits) {
+  for (const char* formula :
+       {"(A @ A) @ v", "v @ (A @ A)", "(A @ A).T @ v", "matmul(matmul(A, A), v)", "dot(dot(A, A), v)",
+        "dot(A @ A, v)", "A[:, 1] @ A", "A @ A[:, 2]", "tanh(A @ v)", "signbit(sum(z / z))",
+        "copysign(1.0, realize(z / z))", "copysign(1.0, realize(-(z / z)))"}) {
+    agreed(fmt::format(
+        "seed(1); A = realize(rand((11, 11))); v = realize(rand(11)); z = realize(v * 0); all = ()\n"
+        "for turn in range(4) {{ all += (map(float, ravel({})),) }}; all",
+        formula));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace ricci::test

@@ -44,6 +44,7 @@ check_program() {
   expect_equal "$(cd "$scratch" && "$ricci" --json -e 'x = uint8([[1, 2]]); save("x.npz", dict(x=x)); save("x.png", x)
                                                        load("x.npz").x + load("x.png")')" '[[2, 4]]'
   rm -r "$scratch"
+  expect_equal "$("$ricci" -e 'evalf(pi, 20)')" 3.1415926535897932385
   if [[ -f $BUILD/lib/libricci-jit.so ]]; then
     expect_opened "$tree/.*libricci-jit.so" "$ricci" --jit always -e 'sum(arange(9.0)^2)'
   fi

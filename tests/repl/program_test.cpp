@@ -208,6 +208,19 @@ BOOST_AUTO_TEST_CASE(clusters_finds_two_groups_along_a_line) {
              "high: 2 of 2 in one cluster\nlow: 3 of 3 in one cluster\n");
 }
 
+BOOST_AUTO_TEST_CASE(shortest_paths_takes_names_and_the_shorter_of_two_edges) {
+  folder.write("roads.csv", "from,to,km\nA,B,4\nB,C,1\nC,A,9\nC,D,2\nB,A,3\n");
+  BOOST_TEST(printed({RICCI_EXAMPLES "/shortest_paths.ric", "roads.csv", "all.csv"}) ==
+             "4 nodes, 5 edges, 0 pairs with no path\nfarthest apart: A and D, at 6.0\nmost central: B\n");
+  BOOST_TEST(printed({"--json", "-e", "load('all.csv')[0]"}) == "[0.0, 3.0, 4.0, 6.0]\n");
+}
+
+BOOST_AUTO_TEST_CASE(viterbi_finds_the_loaded_die) {
+  // From a list of all 4,096 paths.
+  BOOST_TEST(printed({RICCI_EXAMPLES "/viterbi.ric", "123451666666"}) ==
+             "123451666666\nFFFFFFLLLLLL\nlog-probability -19.3816, of all paths -17.9657\n");
+}
+
 BOOST_AUTO_TEST_CASE(heat_decays_at_the_exact_rate) {
   // exp(-5 pi^2 * 2000 / (5 * 128^2)) is 0.29976.
   BOOST_TEST(printed({RICCI_EXAMPLES "/heat.ric"}) == "peak 0.2997, exactly 0.2998, largest error 5e-05\n");

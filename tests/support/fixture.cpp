@@ -22,6 +22,7 @@ class HostWithDevice final : public IHost {
   }
 
   HostAlgebra& host_algebra() override { return host_.host_algebra(); }
+  const IntervalModule& intervals() override { return host_.intervals(); }
 
   std::vector<Device> devices() override {
     return device_ == Device{} ? std::vector{device_} : std::vector{Device{}, device_};

@@ -1,0 +1,10 @@
+# A module, so that no program waits for three libraries that few use.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ricci_interval_module MODULE ${sources})
+ricci_compile_options(ricci_interval_module)
+ricci_expose_folder(ricci_interval_module PRIVATE)
+target_include_directories(ricci_interval_module SYSTEM PRIVATE ${MPFI_INCLUDE_DIR})
+target_compile_definitions(ricci_interval_module PRIVATE RICCI_VERSION="${PROJECT_VERSION}" MPFR_USE_NO_MACRO)
+target_link_libraries(ricci_interval_module PRIVATE ricci_algebra ${MPFI_LIBRARY} PkgConfig::Mpfr)
+target_link_options(ricci_interval_module PRIVATE LINKER:--exclude-libs,ALL,--no-undefined)
+set_target_properties(ricci_interval_module PROPERTIES OUTPUT_NAME ricci-intervals)
