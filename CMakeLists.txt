@@ -4,6 +4,7 @@ project(ricci VERSION 0.1.0 DESCRIPTION "A symbolic expression evaluator over te
 option(RICCI_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RICCI_INSTALL "Install the program, the shared library and its headers" ${PROJECT_IS_TOP_LEVEL})
 option(RICCI_JIT "Build the JIT module, if LLVM 19 is found" ON)
+option(RICCI_PYTHON "Build the Python module; pip sets it" OFF)
 option(RICCI_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,6 +30,9 @@ foreach(folder algebra expr parser backends eval session repl)
   add_subdirectory(${folder})
 endforeach()
 
+if(RICCI_PYTHON)
+  add_subdirectory(python)
+endif()
 if(RICCI_INSTALL)
   include(cmake/Install.cmake)
 endif()

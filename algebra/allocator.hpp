@@ -56,7 +56,6 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
   Array allocate(DType dtype, const Shape& shape);
 
   [[nodiscard]] const BudgetPtr& budget() const { return budget_; }
-  [[nodiscard]] std::size_t cached_bytes() const { return usage().cached; }
   [[nodiscard]] Usage usage() const;
 
   /// Starts the peak again from the live bytes.

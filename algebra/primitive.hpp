@@ -15,8 +15,12 @@ namespace ricci::core {
 // The primitives never broadcast or promote, and never fail on their data: whoever builds one has inserted
 // views and casts, and checked divisors and indices.
 
-/// Elements that come from outside the graph.
+class IElementFile;
+
+/// Elements that come from outside the graph. A node that has them in a file is unfinished until they are all
+/// needed at once.
 struct Data {
+  std::shared_ptr<const IElementFile> file;
   bool operator==(const Data&) const = default;
 };
 

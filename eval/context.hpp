@@ -48,7 +48,7 @@ class Context {
   /// there.
   void expect_effect() const {
     if (speculations_ != 0) {
-      fail(ErrorKind::value, "a batched function can have no effects");
+      fail(ErrorKind::value, "it prints, draws random numbers or uses a file");
     }
   }
 

@@ -77,7 +77,7 @@ Value Copier::begin(const Value& value) {
   if (const auto* tensor = value.get_if<NodePtr>()) {
     const GraphNode& node = **tensor;
     if (options_.finishes && !node.traced() && !node.operands().empty() &&
-        node.bytes() <= most_finished_bytes) {
+        node.bytes() <= std::min(most_finished_bytes, context_.budget()->room())) {
       force(context_, *tensor);
     }
     return copy_graph(*tensor);

@@ -211,6 +211,10 @@ NodePtr make_reshape(const NodePtr& source, const Shape& shape) {
       return make_data(source->value().with_layout(std::move(*layout)), source->device());
     }
   }
+  if (const auto* data = std::get_if<Data>(&source->primitive());
+      data != nullptr && data->file && !source->finished()) {
+    return std::make_shared<GraphNode>(*data, TensorType{source->dtype(), shape}, source->device());
+  }
   return make_node(Reshape{}, {source->dtype(), shape}, {source});
 }
 

@@ -1,4 +1,4 @@
-if(PROJECT_IS_TOP_LEVEL OR RICCI_TESTS OR RICCI_INSTALL)
+if((PROJECT_IS_TOP_LEVEL AND NOT RICCI_PYTHON) OR RICCI_TESTS OR RICCI_INSTALL)
   find_package(CLI11 2.1 CONFIG REQUIRED)
   pkg_check_modules(Edit REQUIRED IMPORTED_TARGET libedit)
 else()  # A project that wants only the library needs neither, and builds the program only if it asks to.

@@ -58,10 +58,12 @@ struct Boundary {
   static std::optional<std::size_t> arity(const Function& function) { return function.arity_; }
   static const std::vector<Function>& derivatives(const Function& function) { return function.derivatives_; }
 
+  static const Compiled& compiled(const Formula& formula) { return *formula.compiled_; }
   static Formula formula(std::shared_ptr<const Compiled> compiled) { return Formula(std::move(compiled)); }
 
-  static detail::RealFormula formula(std::shared_ptr<const CompiledScalar> compiled) {
-    return detail::RealFormula(std::move(compiled));
+  static detail::RealFormula formula(std::shared_ptr<const CompiledScalar> compiled,
+                                     detail::RealEntry entry) {
+    return {std::move(compiled), entry};
   }
 
   static const std::shared_ptr<Gauges>& gauges(const Progress& progress) { return progress.gauges_; }

@@ -89,7 +89,8 @@ detail::RealFormula Session::compile_reals(const Code& code, std::vector<std::st
                names.size());
   }
   core::Compiled compiled(*engine_, code, std::move(names), limits);
-  return Boundary::formula(std::make_shared<const core::CompiledScalar>(std::move(compiled), limits));
+  const auto scalar = std::make_shared<const core::CompiledScalar>(std::move(compiled), limits);
+  return Boundary::formula(scalar, scalar->entry());
 }
 
 void Session::check(Script script, const std::stop_token& stop) {

@@ -208,6 +208,15 @@ Tensor Value::tensor() const {
   }));
 }
 
+Tensor Value::take_tensor() {
+  const auto [elements, device] = inspected(*this, {}, [](Context& context, const core::Value& copy) {
+    const core::NodePtr node = core::to_tensor(context, copy, {}, core::Device{});
+    return std::pair(core::force(context, node), node->device());
+  });
+  core::Errand errand(std::exchange(frozen_, nullptr)->trunk());
+  return core::make_tensor(core::adopt_elements(errand.context(), elements, device));
+}
+
 std::size_t Value::size() const {
   return members_in(*this).size();
 }

@@ -7,6 +7,7 @@
 #include "algebra/gauge.hpp"
 #include "eval/calculus/levels.hpp"
 #include "eval/environment.hpp"
+#include "eval/plan/from_files.hpp"
 #include "eval/plan/passes.hpp"
 #include "eval/plan/placement.hpp"
 #include "eval/plan/plan_cache.hpp"
@@ -142,6 +143,9 @@ class Executor {
 
   Array run_primitive(const Step& step) {
     const GraphNode& node = graph_.node(step.node);
+    for (const NodeId id : graph_.outline[step.node].operands) {
+      read_whole(context_, graph_.node(id));
+    }
     if (is_one_of<Concatenate>(node.primitive())) {
       return placement_.concatenated(step.node);
     }
@@ -163,6 +167,9 @@ class Executor {
     const GraphNode& node = graph_.node(step.node);
     Arrays inputs;
     for (const Access& access : step.inputs) {
+      if (file_of(graph_.node(access.node)) != nullptr) {
+        return run_kernel_from_files(step);
+      }
       const Array& value = graph_.node(access.node).value();
       inputs.push_back(value.with_layout(graph_.through_views(value.layout, access)));
     }
@@ -174,6 +181,21 @@ class Executor {
     Array result = placement_.output_of(step.node);
     algebra.run_into(kernel, {inputs.data(), inputs.size()}, result, context_.stop());
     note_fused(step, kernel);
+    return result;
+  }
+
+  Array run_kernel_from_files(const Step& step) {
+    std::vector<Array> inputs;
+    std::vector<const IElementFile*> files;
+    for (const Access& access : step.inputs) {
+      const GraphNode& input = graph_.node(access.node);
+      const Array value =
+          input.finished() ? input.value() : Array{input.dtype(), Layout::dense(input.shape())};
+      inputs.push_back(value.with_layout(graph_.through_views(value.layout, access)));
+      files.push_back(file_of(input));
+    }
+    Array result = placement_.output_of(step.node);
+    run_from_files(context_, kernel_of(step), inputs, files, result);
     return result;
   }
 
@@ -226,6 +248,9 @@ void force(Context& context, std::span<const NodePtr> roots) {
     }
     return force(context, {plain.data(), plain.size()});
   }
+  for (const NodePtr& root : roots) {
+    read_whole(context, *root);
+  }
   PendingGraph graph(context, roots);
   expect_pass(context, graph.work());
   const std::shared_ptr<const Plan> plan = context.environment().plans().plan_for(graph.outline);
@@ -238,6 +263,7 @@ const Array& force(Context& context, const NodePtr& root) {
 }
 
 void force_into(Context& context, const NodePtr& root, const Array& target) {
+  read_whole(context, *root);
   if (!root->finished()) {
     PendingGraph graph(context, {&root, 1});
     expect_pass(context, graph.work());

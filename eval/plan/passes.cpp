@@ -3,6 +3,7 @@
 #include "algebra/array_algebra.hpp"
 #include "eval/environment.hpp"
 #include "eval/plan/factor.hpp"
+#include "eval/plan/from_files.hpp"
 
 namespace ricci::core {
 namespace {
@@ -76,7 +77,10 @@ class Finder {
   }
 
   [[nodiscard]] bool may_be_stage(const Step& step) const {
-    if (!step.body) {
+    const auto is_in_a_file = [&](const Access& input) {
+      return file_of(graph_.node(input.node)) != nullptr;
+    };
+    if (!step.body || std::ranges::any_of(step.inputs, is_in_a_file)) {
       return false;
     }
     return step.body->reduction ? !is_like_a_product(step)

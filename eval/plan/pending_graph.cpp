@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
 
+#include "eval/plan/from_files.hpp"
 #include "eval/plan/lowering.hpp"
 
 namespace ricci::core {
@@ -23,7 +24,7 @@ Sketch sketch_of(const GraphNode& node) {
     sketch.kind = Kind::fill;
   } else if (std::holds_alternative<Count>(primitive)) {
     sketch.kind = Kind::count;
-  } else if (node.finished()) {
+  } else if (node.finished() || file_of(node) != nullptr) {
     sketch.kind = Kind::data;
   } else if (const auto* map = std::get_if<Map>(&primitive)) {
     sketch.kind = Kind::map;
@@ -48,7 +49,7 @@ std::size_t hash_of(const GraphNode& node, const Sketch& sketch) {
   auto seed = static_cast<std::size_t>(sketch.op);
   const auto mix = [&](auto word) { seed = seed * 0x9E3779B97F4A7C15 + static_cast<std::size_t>(word); };
   std::ranges::for_each(sketch.operands, mix);
-  if (sketch.kind == Kind::data) {
+  if (sketch.kind == Kind::data && node.finished()) {
     mix(reinterpret_cast<std::uintptr_t>(node.value().data()));
   } else if (const Scalar* value = node.constant()) {
     mix(std::bit_cast<std::size_t>(value->as<double>()));
@@ -187,8 +188,9 @@ class Builder {
   }
 
   static bool denotes_same(const GraphNode& first, const GraphNode& second, Kind kind) {
-    if (kind == Kind::data) {
-      return first.value().storage == second.value().storage && first.value().layout == second.value().layout;
+    if (kind == Kind::data && (first.finished() || second.finished())) {
+      return first.finished() && second.finished() && first.value().storage == second.value().storage &&
+             first.value().layout == second.value().layout;
     }
     return first.primitive() == second.primitive() && first.shape() == second.shape() &&
            first.device() == second.device();

@@ -40,8 +40,15 @@ std::vector<Input> Compiled::in_order(const Vars& inputs) const {
   return ordered;
 }
 
-TensorDataPtr Compiled::run(std::span<const Input> inputs, const Limits& limits,
-                            const TensorData* output) const {
+TensorDataPtr Compiled::run(std::span<const Input> inputs, const Limits& limits) const {
+  const bool is_over =
+      limits.stop.stop_requested() || (limits.deadline && *limits.deadline <= Deadline::clock::now());
+  const TensorDataPtr replayed = inputs.size() == names_.size() && !is_over ? replay(inputs) : nullptr;
+  return replayed ? replayed : evaluate(inputs, limits);
+}
+
+TensorDataPtr Compiled::evaluate(std::span<const Input> inputs, const Limits& limits,
+                                 const TensorData* output) const {
   if (inputs.size() != names_.size()) {
     fail(ErrorKind::type, "the formula takes {} inputs, not {}", names_.size(), inputs.size());
   }
@@ -75,8 +82,13 @@ Tensor Formula::run(const Vars& inputs, const Limits& limits) const {
   return core::make_tensor(compiled_->run(compiled_->in_order(inputs), limits));
 }
 
+std::optional<Tensor> Formula::try_at_once(const Vars& inputs) const {
+  core::TensorDataPtr result = compiled_->replay(compiled_->in_order(inputs));
+  return result ? std::optional(core::make_tensor(std::move(result))) : std::nullopt;
+}
+
 void Formula::run_into(const Tensor& output, const Vars& inputs, const Limits& limits) const {
-  compiled_->run(compiled_->in_order(inputs), limits, core::data_of(output).get());
+  compiled_->evaluate(compiled_->in_order(inputs), limits, core::data_of(output).get());
 }
 
 }  // namespace ricci

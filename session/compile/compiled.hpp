@@ -1,5 +1,6 @@
 #pragma once
 
+#include "session/compile/replay.hpp"
 #include "session/compile/tensor_call.hpp"
 
 namespace ricci::core {
@@ -17,8 +18,14 @@ class Compiled {
 
   /// Each fails unless there is an input for each name, and no other.
   [[nodiscard]] std::vector<Input> in_order(const Vars& inputs) const;
-  TensorDataPtr run(std::span<const Input> inputs, const Limits& limits,
-                    const TensorData* output = nullptr) const;
+  TensorDataPtr evaluate(std::span<const Input> inputs, const Limits& limits,
+                         const TensorData* output = nullptr) const;
+
+  /// Likewise, by a replay if there is one.
+  [[nodiscard]] TensorDataPtr run(std::span<const Input> inputs, const Limits& limits) const;
+  [[nodiscard]] TensorDataPtr replay(std::span<const Input> inputs) const {
+    return replays_->run(*this, inputs);
+  }
 
  private:
   ParsedPtr program_;
@@ -26,6 +33,7 @@ class Compiled {
   std::vector<std::string> texts_;
   std::vector<Name> names_;
   Snapshot variables_;
+  std::unique_ptr<Replays> replays_ = std::make_unique<Replays>();
 };
 
 /// Fails, with a suggestion, unless the name is one of the inputs.

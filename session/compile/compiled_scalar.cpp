@@ -72,9 +72,6 @@ double CompiledScalar::evaluate(const double* arguments, const CompiledScalar* s
 
 namespace ricci::detail {
 
-RealFormula::RealFormula(std::shared_ptr<const core::CompiledScalar> compiled)
-    : compiled_(std::move(compiled)), entry_(compiled_->entry()) {}
-
 bool RealFormula::is_direct() const {
   return compiled_->is_whole();
 }

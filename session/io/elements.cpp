@@ -12,7 +12,8 @@ namespace {
        info(stored.dtype).name, to_string(stored.shape), stored.bytes(), found);
 }
 
-/// Gives whole elements the form that they have in memory.
+}  // namespace
+
 void normalise(std::span<char> bytes, const StoredElements& stored) {
   if (stored.dtype == DType::bool_) {
     std::ranges::transform(bytes, bytes.begin(), [](char byte) { return static_cast<char>(byte != 0); });
@@ -23,8 +24,6 @@ void normalise(std::span<char> bytes, const StoredElements& stored) {
     }
   }
 }
-
-}  // namespace
 
 std::size_t StoredElements::bytes() const {
   return static_cast<std::size_t>(element_count(shape)) * info(dtype).size;

@@ -26,6 +26,9 @@ struct StoredElements {
 /// Fails with a file error if no tensor could have the shape that a header gives.
 void check_stored_shape(const Shape& shape);
 
+/// Gives whole elements the form that they have in memory.
+void normalise(std::span<char> bytes, const StoredElements& stored);
+
 /// Reads straight into a new dense array. A file that is known to be too short fails before the allocation.
 Array read_elements(IByteSource& file, const StoredElements& stored, Allocator& allocator);
 

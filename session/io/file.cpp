@@ -105,6 +105,7 @@ InputFile::InputFile(const fs::path& path, std::stop_token stop) : stop_(std::mo
   }
   if (S_ISREG(status.st_mode)) {
     size_ = static_cast<std::size_t>(status.st_size);
+    modified_ = status.st_mtim;
   }
 }
 
@@ -125,6 +126,18 @@ std::size_t InputFile::read(std::span<char> buffer) {
   }
   position_ += filled;
   return filled;
+}
+
+void InputFile::read_unchanged(std::size_t position, std::span<char> buffer) const {
+  const ssize_t count = pread(descriptor_.get(), buffer.data(), buffer.size(), static_cast<off_t>(position));
+  struct stat status {};
+  if (count < 0 || fstat(descriptor_.get(), &status) != 0) {
+    fail_with_errno();
+  }
+  if (count != std::ssize(buffer) || status.st_mtim.tv_sec != modified_.tv_sec ||
+      status.st_mtim.tv_nsec != modified_.tv_nsec) {
+    fail(ErrorKind::file, "it has changed since it was loaded");
+  }
 }
 
 void InputFile::seek(std::size_t position) {

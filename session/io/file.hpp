@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ctime>
 #include <filesystem>
 #include <limits>
 #include <optional>
@@ -74,6 +75,11 @@ class InputFile final : public IByteSource {
   [[nodiscard]] std::optional<std::size_t> remaining() const override;
   std::size_t read(std::span<char> buffer) override;
 
+  [[nodiscard]] std::size_t position() const { return position_; }
+
+  /// Of a regular file, on any thread, and without moving on. Fails if it has changed since it was opened.
+  void read_unchanged(std::size_t position, std::span<char> buffer) const;
+
   /// Goes on from `position`. A pipe can only go forwards.
   void seek(std::size_t position);
 
@@ -85,6 +91,7 @@ class InputFile final : public IByteSource {
   Descriptor descriptor_;
   std::stop_token stop_;
   std::optional<std::size_t> size_;  // Unknown for a pipe.
+  std::timespec modified_{};
   std::size_t position_ = 0;
 };
 

@@ -37,7 +37,14 @@ void read_magic(IByteSource& file) {
   }
 }
 
-NpyHeader read_header(IByteSource& file) {
+Layout fortran_layout(const Shape& shape) {
+  const Layout transposed = Layout::dense(Shape(shape.rbegin(), shape.rend()));
+  return {shape, Strides(transposed.strides.rbegin(), transposed.strides.rend()), 0};
+}
+
+}  // namespace
+
+NpyHeader read_npy_header(IByteSource& file) {
   read_magic(file);
   const int version = static_cast<unsigned char>(read_header_part(file, 2).front());
   if (version < 1 || version > 3) {
@@ -52,15 +59,8 @@ NpyHeader read_header(IByteSource& file) {
   return parse_npy_header(read_header_part(file, length));
 }
 
-Layout fortran_layout(const Shape& shape) {
-  const Layout transposed = Layout::dense(Shape(shape.rbegin(), shape.rend()));
-  return {shape, Strides(transposed.strides.rbegin(), transposed.strides.rend()), 0};
-}
-
-}  // namespace
-
 Array read_npy(IByteSource& file, Allocator& allocator) {
-  const NpyHeader header = read_header(file);
+  const NpyHeader header = read_npy_header(file);
   const Array array = read_elements(file, header, allocator);
   return array.with_layout(header.fortran_order ? fortran_layout(header.shape) : array.layout);
 }

@@ -7,6 +7,7 @@
 #include "eval/environment.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "session/io/files.hpp"
+#include "session/io/large_npy.hpp"
 
 namespace ricci::core {
 namespace {
@@ -141,6 +142,12 @@ void set_nested(Context& context, Dict& root, std::string_view key, const Value&
 }  // namespace
 
 Value ValueFiles::load(Context& context, const fs::path& path, const TableOptions& options) {
+  const bool is_plain = !options.delimiter && !options.decimal && !options.skip_rows;
+  if (is_plain && context.environment().default_device() == Device{}) {
+    if (NodePtr large = open_large_npy(path, context.budget()->room(), context.stop())) {
+      return large;
+    }
+  }
   return std::visit([&](auto contents) { return value_of(context, std::move(contents)); },
                     load_file(path, with_threads(options), *allocator_, context.stop()));
 }

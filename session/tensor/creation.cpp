@@ -21,15 +21,39 @@ using core::Workbench;
 /// Memory from the host application.
 class BlobStorage final : public core::Storage {
  public:
-  BlobStorage(std::shared_ptr<void> blob, std::size_t bytes) : blob_(std::move(blob)) {
-    point_at(static_cast<std::byte*>(blob_.get()), bytes);
+  explicit BlobStorage(std::shared_ptr<void> blob) : blob_(std::move(blob)) {
+    point_at(static_cast<std::byte*>(blob_.get()), 0);
   }
+
+  void cover(std::span<std::byte> bytes) { point_at(bytes.data(), bytes.size()); }
 
   [[nodiscard]] bool writable() const override { return false; }
 
  private:
   std::shared_ptr<void> blob_;
 };
+
+std::shared_ptr<void> owning(void* data, std::function<void(void*)> deleter) {
+  return {data, [deleter = std::move(deleter)](void* owned) {
+            if (deleter) {
+              deleter(owned);
+            }
+          }};
+}
+
+Tensor of_blob(std::shared_ptr<void> blob, DType dtype, core::Layout layout) {
+  auto* data = static_cast<std::byte*>(blob.get());
+  if ((data == nullptr && layout.size() != 0) ||
+      reinterpret_cast<std::uintptr_t>(data) % core::info(core::real_dtype(dtype)).size != 0) {
+    core::fail(Error::Kind::value, "from_blob: the data is null or not aligned for {}",
+               core::info(dtype).name);
+  }
+  const auto storage = std::make_shared<BlobStorage>(std::move(blob));
+  core::Array array{dtype, std::move(layout), storage};
+  storage->cover(core::bytes_reached(array));
+  array.layout.offset = (data - storage->data()) / static_cast<std::int64_t>(core::info(dtype).size);
+  return core::make_tensor(core::share({std::move(array), {}}));
+}
 
 Tensor finished(core::TensorDataPtr data, const TensorOptions& options) {
   Tensor tensor = core::make_tensor(std::move(data));
@@ -76,21 +100,18 @@ Tensor Tensor::from_blob(void* data, DType dtype, const Extents& shape) {
 }
 
 Tensor Tensor::from_blob(void* data, DType dtype, const Extents& shape, std::function<void(void*)> deleter) {
-  std::shared_ptr<void> blob(data, [deleter = std::move(deleter)](void* owned) {
-    if (deleter) {
-      deleter(owned);
-    }
-  });
-  const core::Shape extents = core::shape_of(shape);
-  const std::size_t bytes = static_cast<std::size_t>(core::element_count(extents)) * core::info(dtype).size;
-  if ((data == nullptr && bytes != 0) ||
-      reinterpret_cast<std::uintptr_t>(data) % core::info(core::real_dtype(dtype)).size != 0) {
-    core::fail(Error::Kind::value, "from_blob: the data is null or not aligned for {}",
-               core::info(dtype).name);
+  std::shared_ptr<void> blob = owning(data, std::move(deleter));
+  return of_blob(std::move(blob), dtype, core::Layout::dense(core::shape_of(shape)));
+}
+
+Tensor Tensor::from_blob(void* data, DType dtype, const Extents& shape, const Extents& strides,
+                         std::function<void(void*)> deleter) {
+  std::shared_ptr<void> blob = owning(data, std::move(deleter));
+  if (strides.size() != shape.size()) {
+    core::fail(Error::Kind::shape, "from_blob: there are {} strides for {} axes", strides.size(),
+               shape.size());
   }
-  core::Array array{dtype, core::Layout::dense(extents),
-                    std::make_shared<BlobStorage>(std::move(blob), bytes)};
-  return core::make_tensor(core::share({std::move(array), {}}));
+  return of_blob(std::move(blob), dtype, {core::shape_of(shape), {strides.begin(), strides.end()}});
 }
 
 Tensor Tensor::copy_of(const void* data, DType dtype, std::size_t count, const Extents& shape,

@@ -242,13 +242,13 @@ BOOST_AUTO_TEST_CASE(only_the_host_is_bounded_by_the_machine) {
 BOOST_AUTO_TEST_CASE(freed_blocks_serve_requests_of_nearly_their_size) {
   take_and_drop(mebibyte + 100);
   BOOST_TEST(budget->live() == 0U);
-  BOOST_TEST(allocator->cached_bytes() == ledger.held);
+  BOOST_TEST(allocator->usage().cached == ledger.held);
   const Array again = take(mebibyte + 900);
   BOOST_TEST(ledger.acquisitions == 1U);
-  BOOST_TEST(allocator->cached_bytes() == 0U);
+  BOOST_TEST(allocator->usage().cached == 0U);
   BOOST_TEST(!again.storage->on_host());
   take_and_drop(100);
-  BOOST_TEST(allocator->cached_bytes() == 0U);
+  BOOST_TEST(allocator->usage().cached == 0U);
 }
 
 BOOST_AUTO_TEST_CASE(cached_and_live_blocks_stay_within_the_limit) {

@@ -123,7 +123,7 @@ void check_mentions(const std::string& listing, const std::string& pattern, cons
 BOOST_FIXTURE_TEST_SUITE(documentation, Program)
 
 BOOST_AUTO_TEST_CASE(every_example_does_what_its_page_says) {
-  const std::set<std::string> not_run_here{"sh", "text", "cpp", "cmake", "json"};
+  const std::set<std::string> not_run_here{"sh", "text", "cpp", "cmake", "json", "python"};
   std::set<fs::path> pages(fs::directory_iterator(RICCI_ROOT "/docs"), {});
   pages.emplace(RICCI_ROOT "/README.md");
   std::size_t examples = 0;

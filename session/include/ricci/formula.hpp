@@ -36,6 +36,10 @@ class RICCI_API Formula {
   /// With the inputs by name.
   [[nodiscard]] Tensor run(const Vars& inputs, const Limits& limits = {}) const;
 
+  /// What `run` would give, if earlier calls have shown that for such inputs it is a tensor that takes only
+  /// microseconds. Else nothing, and the program has had no effect. For a caller that must not block.
+  [[nodiscard]] std::optional<Tensor> try_at_once(const Vars& inputs) const;
+
   /// Writes the result into `output`, which has its shape, and a dtype of its kind or a wider one. It may be
   /// an input too. A stop can leave it half written. No input may require a gradient.
   ///
@@ -74,7 +78,8 @@ class RICCI_API RealFormula {
   [[nodiscard]] bool is_native() const;
 
  protected:
-  explicit RealFormula(std::shared_ptr<const core::CompiledScalar> compiled);
+  RealFormula(std::shared_ptr<const core::CompiledScalar> compiled, RealEntry entry)
+      : compiled_(std::move(compiled)), entry_(entry) {}
 
   double call(const double* arguments, const Limits* limits) const {
     return entry_(arguments, compiled_.get(), limits);

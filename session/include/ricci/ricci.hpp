@@ -2,6 +2,7 @@
 
 // All of Ricci but <ricci/async.hpp>, which needs Boost.Asio.
 
+#include "ricci/algebra.hpp"
 #include "ricci/display.hpp"
 #include "ricci/dispose_scope.hpp"
 #include "ricci/dtype.hpp"
@@ -15,6 +16,7 @@
 #include "ricci/progress.hpp"
 #include "ricci/raw_file.hpp"
 #include "ricci/session.hpp"
+#include "ricci/split.hpp"
 #include "ricci/tensor.hpp"
 #include "ricci/value.hpp"
 #include "ricci/variables.hpp"

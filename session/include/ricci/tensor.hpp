@@ -95,6 +95,11 @@ class RICCI_API Tensor {
   /// Owns `data`: calls `deleter` on it once nothing uses it, or if this throws.
   static Tensor from_blob(void* data, DType dtype, const Extents& shape, std::function<void(void*)> deleter);
 
+  /// Likewise for elements that are `strides` elements apart, which may be zero or negative. `data` is the
+  /// one whose indices are all zero. The deleter may be empty.
+  static Tensor from_blob(void* data, DType dtype, const Extents& shape, const Extents& strides,
+                          std::function<void(void*)> deleter);
+
   /// Of rank 0.
   template <Numeric T>
   static Tensor from_scalar(T number, TensorOptions options = {}) {

@@ -84,6 +84,9 @@ class RICCI_API Value {
   /// A copy of `array(value)`: a plain number has rank 0. Throws Error if the value is not numeric.
   [[nodiscard]] Tensor tensor() const;
 
+  /// The same, but with the elements themselves if nothing else holds them. This is left None.
+  [[nodiscard]] Tensor take_tensor();
+
   // The parts of a tuple or dict. Each throws Error for any other value, or if there is no such part.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] Value operator[](std::size_t position) const;

@@ -1,6 +1,7 @@
 #include "eval/plan/plan_cache.hpp"
 #include "session/engine.hpp"
 #include "tests/session/checks.hpp"
+#include "tests/support/jit.hpp"
 
 namespace ricci::test {
 
@@ -130,6 +131,40 @@ BOOST_AUTO_TEST_CASE(many_threads_call_it_at_once) {
     return is_right;
   };
   BOOST_TEST(successes_on_threads(6, work) == 6);
+}
+
+BOOST_AUTO_TEST_CASE(small_calls_are_replayed_with_the_evaluators_bits) {
+  Session session;
+  session.eval("offset = [1, 2, 3]");
+  for (const char* source :
+       {"a * k + b", "sum((a - b)^2)", "a.T", "sin(a) / offset + arange(4)[:, None]", "softmax(a * b)",
+        "float16(a) * float16(b)", "std(a, axis=0) > k", "a[:, :, None] - b[:, None]"}) {
+    const Formula formula = session.compile(source, {"a", "b", "k"});
+    int replayed = 0;
+    for (std::uint64_t turn = 0; turn < 24; ++turn) {
+      const TensorOptions options{.dtype = turn % 2 == 0 ? DType::float32 : DType::float64};
+      const Vars inputs{{"a", Tensor::random({4, 3}, options, turn)},
+                        {"b", Tensor::random({5, 3}, options, turn + 99).slice(0, 1, {})},
+                        {"k", turn < 12 ? 0.25 : -1.0}};
+      replayed += formula.try_at_once(inputs) ? 1 : 0;
+      BOOST_TEST(have_same_bits(formula.run(inputs), session.eval(source, {.variables = inputs})), source);
+    }
+    BOOST_TEST((replayed > 0 || mentions(source, "softmax") || mentions(source, "std")), source);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(what_looks_at_elements_or_has_effects_is_never_replayed) {
+  int prints = 0;
+  Session session({.print = [&](std::string_view /*text*/) { ++prints; }});
+  const Vars inputs{{"a", Tensor::from_list({1, 2})}};
+  for (const char* source : {"print(1); a", "a + rand(2)", "7 // a", "if a[0] > 0 { a } else { -a }",
+                             "a + (clock() < 0)", "(a, a)", "3"}) {
+    const Formula formula = session.compile(source, {"a"});
+    for (int turn = 0; turn < 6; ++turn) {
+      BOOST_TEST(!formula.try_at_once(inputs), source);
+    }
+  }
+  BOOST_TEST(prints == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
