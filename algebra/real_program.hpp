@@ -36,8 +36,11 @@ struct IntervalModule {
   static constexpr const char* entry_point = "ricci_interval_module";
 
   struct Digits {
-    bool is_settled = false;
-    std::string text;  ///< The number; or if it is not settled, why.
+    /// On a tie, such as 3/20 to one digit, more bits might still have told which way to round.
+    enum class Outcome : std::uint8_t { settled, tied, unsettled };
+
+    Outcome outcome = Outcome::unsettled;
+    std::string text;  ///< The number; or if it is unsettled, why.
   };
 
   /// Ricci's own. Nothing after this field may be read unless it matches.

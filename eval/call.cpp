@@ -226,13 +226,14 @@ std::variant<Value, Activation> begin_call(Context& context, Machine& machine, c
   const bool is_exact = callee.is<const Builtin*>() && takes_exact_constants(*callee.as<const Builtin*>());
   if (is_exact && unnamed != 0 && arguments.size() == unnamed) {
     positional[0] = machine.for_formula(positional[0], *nodes[0]);
+    require_unrounded(*callee.as<const Builtin*>(), positional[0], *nodes[0]);
   }
   std::vector<Keyword> keywords;
   for (std::size_t index = unnamed; index < nodes.size(); ++index) {
     const Value& value = operands[index];
-    keywords.push_back({nodes[index]->name.text(), is_exact || any_formula(arguments)
-                                                       ? machine.for_formula(value, *nodes[index])
-                                                       : value});
+    const SyntaxNode& text = is_exact ? nodes[index]->child(0) : *nodes[index];
+    keywords.push_back({nodes[index]->name.text(),
+                        is_exact || any_formula(arguments) ? machine.for_formula(value, text) : value});
   }
 
   if (machine.is_tracing() && (callee.is<const Builtin*>() || callee.is<DType>())) {

@@ -77,6 +77,7 @@ struct Overrides {
   std::function<std::optional<RandomStream>()> first_stream;
 
   bool forbids_files = false;
+  bool forbids_unchecked = false;  ///< See `can_check`.
   ITracer* tracer = nullptr;
   Gauges* gauges = nullptr;
 };

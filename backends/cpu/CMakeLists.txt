@@ -20,3 +20,7 @@ set_source_files_properties(tile_access.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # A product fuses its multiplications and additions, as BLAS does.
 set_source_files_properties(correlate.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+
+if(RICCI_FUZZERS)  # Which way a kernel's inner loops go tells a fuzzer nothing, and counting it is slow.
+  target_compile_options(ricci_cpu PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()

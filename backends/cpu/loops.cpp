@@ -106,7 +106,7 @@ void settle_loop(void* elements, std::size_t count) {
 template <HalfElement T>
 void settle_loop(void* elements, std::size_t count) {
   constexpr std::uint16_t infinity = T::nearest(std::numeric_limits<float>::infinity()).bits;
-  constexpr std::uint16_t plain = T::nearest(std::numeric_limits<float>::quiet_NaN()).bits;
+  const std::uint16_t plain = T::nearest(std::numeric_limits<float>::quiet_NaN()).bits;
   auto* values = static_cast<T*>(elements);
   for (std::size_t index = 0; index < count; ++index) {
     values[index].bits = (values[index].bits & 0x7fff) > infinity ? plain : values[index].bits;

@@ -11,6 +11,8 @@
 namespace ricci::core::intervals {
 namespace {
 
+using Outcome = IntervalModule::Digits::Outcome;
+
 constexpr mpfr_prec_t guard_bits = 40;
 
 /// `±0.digits * 10^exponent`.
@@ -91,19 +93,20 @@ IntervalModule::Digits find_digits(const RealProgram& program, std::int64_t coun
     }
     if (!value->may_be_undefined && value->is_point() && (value->is_zero() || !value->is_bounded())) {
       const char* infinite = mpfr_sgn(value->low()) < 0 ? "-inf" : "inf";
-      return {true, value->is_zero() ? "0" : infinite};
+      return {Outcome::settled, value->is_zero() ? "0" : infinite};
     }
     if (!value->may_be_undefined && value->is_bounded() && !value->has_zero()) {
       const Decimal low(value->low(), count);
       const Decimal high(value->high(), count);
-      // On a tie, such as 3/20 to one digit, both are as near.
-      constexpr mpfr_prec_t bits_of_a_tie = 512;
-      if (low == high || is_narrow(*value, needed + bits_of_a_tie)) {
-        return {true, (low.digits.back() % 2 == 0 ? low : high).text()};
+      if (low == high) {
+        return {Outcome::settled, low.text()};
+      }
+      if (bits >= most_bits && is_narrow(*value, (needed + bits) / 2)) {
+        return {Outcome::tied, (low.digits.back() % 2 == 0 ? low : high).text()};
       }
     }
     if (bits >= most_bits) {
-      return {false, reason_for_doubt(*value)};
+      return {Outcome::unsettled, reason_for_doubt(*value)};
     }
   }
 }

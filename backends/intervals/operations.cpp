@@ -83,7 +83,7 @@ Interval operator*(const Interval& x, const Interval& y) {
 }
 
 Interval operator/(const Interval& x, const Interval& y) {
-  Interval quotient = y.is_zero() ? Interval(x.bits()) : of(mpfi_div, x, y);
+  Interval quotient = y.is_zero() ? anything(x) : of(mpfi_div, x, y);
   quotient.may_be_undefined = quotient.may_be_undefined || y.has_zero();
   return quotient;
 }

@@ -19,6 +19,7 @@ ricci_expose_folder(ricci_jit_module PRIVATE)
 target_include_directories(ricci_jit_module SYSTEM PRIVATE ${llvm_headers})
 target_compile_definitions(ricci_jit_module PRIVATE RICCI_VERSION="${PROJECT_VERSION}")
 target_compile_options(ricci_jit_module PRIVATE -O1)  # Its time is LLVM's.
+target_compile_options(ricci_jit_module PRIVATE -fno-sanitize=all)  # Its headers must agree with its libraries.
 target_link_libraries(ricci_jit_module PRIVATE ricci_algebra ${llvm_libraries})
 set_target_properties(ricci_jit_module PROPERTIES OUTPUT_NAME ricci-jit)
 

@@ -172,6 +172,18 @@ bool takes_exact_constants(const Builtin& builtin) {
   return builtin.run == run_evalf || builtin.run == run_bounds;
 }
 
+void require_unrounded(const Builtin& builtin, const Value& formula, const SyntaxNode& text) {
+  const auto* tensor = formula.get_if<NodePtr>();
+  const bool is_float = formula.is<double>() || (tensor != nullptr && !(*tensor)->traced() &&
+                                                 is_floating((*tensor)->dtype()) && (*tensor)->rank() == 0);
+  if (is_float && (text.kind == SyntaxKind::call || text.kind == SyntaxKind::binary)) {
+    fail(ErrorKind::value,
+         "{0}: this was already rounded to a float: write it in a symbol and give the number by name, as in "
+         "{0}(f(x), x=1)",
+         builtin.name);
+  }
+}
+
 std::span<const Builtin> algebra_builtins() {
   return builtins;
 }

@@ -6,6 +6,7 @@
 #include "eval/calculus/association.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/calculus/rules.hpp"
+#include "eval/environment.hpp"
 #include "eval/pace.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/factorisation.hpp"
@@ -154,6 +155,13 @@ NodePtr detached(const NodePtr& node) {
   const bool has_derivative = node->traced() && is_inexact(node->dtype());
   return has_derivative && !is_one_of<Detach>(node->primitive()) ? make_node(Detach{}, node->type(), {node})
                                                                  : node;
+}
+
+bool can_check(Context& context, const GraphNode& node) {
+  if (node.lacks_value() && context.environment().overrides().forbids_unchecked) {
+    refuse_unknown(node);
+  }
+  return !node.lacks_value();
 }
 
 std::string describe_unknown(const GraphNode& node) {

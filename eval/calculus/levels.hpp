@@ -33,6 +33,10 @@ inline bool carries_derivative(const GraphNode& node) {
   return node.level() > formula_level && is_inexact(node.dtype()) && !is_one_of<Detach>(node.primitive());
 }
 
+/// Whether there are elements, for an operation that would fail on some. If not, that is put off until it is
+/// applied again; or this fails, in a trace whose unused work never is.
+bool can_check(Context& context, const GraphNode& node);
+
 /// For errors, what a node that lacks a value depends on: "the symbol 'x'".
 std::string describe_unknown(const GraphNode& node);
 

@@ -313,10 +313,11 @@ bool Runner::advance(const Command& command) {
     }
   }
   std::optional<Value> item = turns.next();
-  if (item) {
-    store(command.to, *std::move(item));
+  if (!item) {
+    return false;
   }
-  return item.has_value();
+  store(command.to, *std::move(item));
+  return true;
 }
 
 Value Runner::call_native(const Command& command, const Builtin& builtin) {

@@ -121,12 +121,12 @@ std::string digits_of(Context& context, const Value& formula, std::int64_t count
   };
   const NodePtr scalars = in_exact_scalars(context, formula, "evalf", value_of);
   IntervalModule::Digits found = attempt(scalars, usual_extra_bits);
-  if (!found.is_settled) {
+  if (found.outcome != IntervalModule::Digits::Outcome::settled) {
     // No precision shows that sin(pi) is 0, but algebra may.
     const NodePtr simpler = is_formula(*scalars) ? simplified(context, scalars, Goal::simplest) : scalars;
     found = attempt(in_exact_scalars(context, simpler, "evalf", value_of), most_extra_bits);
   }
-  if (!found.is_settled) {
+  if (found.outcome == IntervalModule::Digits::Outcome::unsettled) {
     fail(ErrorKind::value, "evalf: {}", found.text);
   }
   return found.text;

@@ -62,7 +62,7 @@ class LogSum final : public Semiring {
   [[nodiscard]] NodePtr add(const NodePtr& left, const NodePtr& right) const override {
     const Term x(context(), left);
     const Term y(context(), right);
-    const Term largest(context(), detached(x.map(Op::maximum, y).node()));
+    const Term largest(context(), as_shift(x.map(Op::maximum, y).node()));
     return logarithm(shifted_exp(x, largest) + shifted_exp(y, largest), largest);
   }
 
@@ -71,12 +71,17 @@ class LogSum final : public Semiring {
     if (reduced_count(left->shape(), axes) == 1) {
       return reduce(Op::add, terms.node(), axes);
     }
-    const NodePtr largest = reduce(Op::maximum, detached(terms.node()), axes, true);
+    const NodePtr largest = reduce(Op::maximum, as_shift(terms.node()), axes, true);
     const Term sums(context(), reduce(Op::add, shifted_exp(terms, {context(), largest}).node(), axes));
     return logarithm(sums, {context(), make_reshape(largest, sums.node()->shape())});
   }
 
  private:
+  /// A shift changes no sum, so it has no derivative, and no place in a formula.
+  static NodePtr as_shift(const NodePtr& terms) {
+    return terms->holds_symbols() ? make_zeros(terms->type(), terms->device()) : detached(terms);
+  }
+
   static Term shifted_exp(const Term& terms, const Term& largest) {
     return (terms - where(largest.map(Op::isfinite), largest, 0.0)).map(Op::exp);
   }

@@ -6,6 +6,7 @@
 #include "algebra/array_algebra.hpp"
 #include "eval/calculus/extents.hpp"
 #include "eval/calculus/formulas.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
 #include "eval/number.hpp"
@@ -144,7 +145,7 @@ class Application {
         const auto value = known_[1]->as<double>();
         return comparison == Op::equal ? value == 0 : value < 0;
       }
-      return !tensors_[1]->lacks_value() &&
+      return can_check(context_, *tensors_[1]) &&
              any_true(context_, compute(context_, comparison, {tensors_[1], std::int64_t{0}}));
     };
     if ((op_ == Op::floor_divide || op_ == Op::mod || op_ == Op::fmod) && any_right_operand(Op::equal)) {

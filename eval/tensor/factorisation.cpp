@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "eval/calculus/levels.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/complex.hpp"
 #include "eval/tensor/factors.hpp"
@@ -44,7 +45,7 @@ NodePtr traced_function(Context& context, Function function, Operands operands) 
     operand = make_cast(operand, type.dtype);
   }
   NodePtr node = make_node(MatrixFunction{function}, type, std::move(operands));
-  if (node->traced() && !node->lacks_value()) {
+  if (node->traced() && can_check(context, *node)) {
     force(context, node);
   }
   return node;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "eval/calculus/levels.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/complex.hpp"
 #include "eval/tensor/factorisation.hpp"
@@ -129,7 +130,7 @@ NodePtr factorise(Context& context, const Factorise& how, Operands operands, std
     operand = make_cast(operand, type.dtype);
   }
   NodePtr packed = make_node(how, type, std::move(operands));
-  if (!packed->lacks_value()) {
+  if (can_check(context, *packed)) {
     force(context, packed);
   }
   if (!packed->traced()) {

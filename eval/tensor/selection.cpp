@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "eval/calculus/extents.hpp"
+#include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/plan/force.hpp"
@@ -143,7 +144,7 @@ class Selector {
         fail(ErrorKind::type, "an index array must hold integers or bools, not {}",
              info(array->dtype()).name);
       }
-      if (!array->lacks_value() && !is_symbolic(shape_[axis_])) {
+      if (can_check(context_, *array) && !is_symbolic(shape_[axis_])) {
         check_all_bounds(array);
       }
     }

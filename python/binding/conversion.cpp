@@ -106,7 +106,8 @@ std::optional<Value> plain_value(nb::handle object, int depth) {
     return PyBool_Check(object.ptr()) ? Value(nb::cast<bool>(object)) : integer(nb::int_(object));
   }
   if (nb::isinstance<nb::str>(object)) {
-    return Value(nb::cast<std::string_view>(object));
+    const auto text = nb::cast<nb::bytes>(object.attr("encode")());
+    return Value(std::string_view(text.c_str(), text.size()));
   }
   if (nb::isinstance<Value>(object)) {
     return nb::cast<Value>(object);

@@ -7,6 +7,8 @@
 #include <ricci/error.hpp>
 #include <stop_token>
 
+#include "python/binding/gil.hpp"
+
 namespace ricci::python {
 
 /// Turns Ctrl-C into a stop, for as long as it lives on Python's main thread. Python's own handler only notes
@@ -34,7 +36,7 @@ template <class Work>
 auto interruptibly(const Work& work) {
   try {
     const Interruption interruption;
-    const nanobind::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     return work(interruption.token());
   } catch (const Cancelled&) {
     if (PyErr_CheckSignals() != 0) {

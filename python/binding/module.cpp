@@ -41,9 +41,16 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 void print_in_python(std::string_view text) {
-  const nb::gil_scoped_acquire locked;
+  const WithGil locked;
   try {
-    nb::builtins()["print"](decoded(text), "end"_a = "");
+    const nb::object print = nb::builtins()["print"];
+    const nb::tuple words = nb::make_tuple(decoded(text));
+    nb::dict options;
+    options["end"] = "";
+    const auto call = [&] { return PyObject_Call(print.ptr(), words.ptr(), options.ptr()); };
+    if (!nb::steal(waiting_if_exiting(call)).is_valid()) {
+      throw nb::python_error();
+    }
   } catch (const nb::python_error& error) {
     if (error.matches(PyExc_KeyboardInterrupt)) {
       PyErr_SetInterrupt();  // It is raised again once the evaluation has ended.
@@ -97,7 +104,7 @@ nb::object run_compiled(Session& session, const NodeExpr& program, const Formula
 
 void set_variable(Session& session, std::string_view name, nb::handle object) {
   const std::variant<Value, Tensor> given = to_variable(object);
-  const nb::gil_scoped_release unlocked;  // An evaluation may be waiting for it, to let go of an array.
+  const WithoutGil unlocked;  // An evaluation may be waiting for it, to let go of an array.
   std::visit([&](const auto& value) { session.set(name, value); }, given);
 }
 

@@ -13,7 +13,7 @@ def as_array(given: Any) -> Any:
     if isinstance(given, numpy.ma.MaskedArray):
         raise TypeError("Ricci would ignore a mask: fill the array first, as with x.filled(numpy.nan)")
     if hasattr(given, "__dask_graph__"):
-        raise TypeError("this would compute a Dask collection whole: use ricci.dask.evaluate, or x.compute()")
+        raise TypeError("call compute() on this Dask collection, or give a Dask array to ricci.dask.evaluate")
     if isinstance(given, numpy.ndarray) or not hasattr(given, "__dlpack_device__"):
         return numpy.asarray(given)
     if getattr(given, "requires_grad", False):

@@ -24,7 +24,7 @@ class Session:
         self,
         *,
         threads: int = 0,
-        max_memory: int | None = None,
+        max_memory: float | None = None,
         allow_files: bool = False,
         device: str = "cpu",
         jit: Literal["auto", "off", "always"] = "auto",
@@ -33,7 +33,8 @@ class Session:
             raise ValueError(f"jit is 'auto', 'off' or 'always', not {jit!r}")
         if threads < 0 or (max_memory is not None and max_memory < 0):
             raise ValueError("threads and max_memory cannot be negative")
-        self._core = _core.Session(threads, max_memory, allow_files, device, _core.Jit[jit])
+        most_bytes = None if max_memory is None else int(max_memory)
+        self._core = _core.Session(threads, most_bytes, allow_files, device, _core.Jit[jit])
         self._recall = functools.lru_cache(PARSED_PROGRAMS)(self._core.parse)
 
     def _parse(self, source: str) -> _core.Program:

@@ -19,17 +19,18 @@ __all__ = ["evaluate"]
 
 Chunks = tuple[tuple[int, ...], ...]
 KEPT_SPLITS = 64
+MOST_WHOLE_BYTES = 1 << 16  # Such an input travels with every task.
 
 
 def evaluate(formula: str | Compiled, /, *values: Any, **named: Any) -> Any:
-    """The Dask array that a formula gives, not yet computed. NumPy arrays among the inputs are cut to match.
+    """The Dask array that a formula gives, not yet computed. Large NumPy arrays are cut to match.
 
     Raises `ricci.Error`, with the reason, if one block would need another's elements.
     """
     if isinstance(formula, str):
         formula = Compiled(formula, named)
     inputs = formula._inputs(values, named)
-    arrays = {name: _as_dask(name, value) for name, value in inputs.items() if _has_axes(value)}
+    arrays = {name: _as_dask(name, value) for name, value in inputs.items() if _comes_in_blocks(value)}
     specs = {name: (array.shape, array.dtype.name) for name, array in arrays.items()}
     whole = {name: value for name, value in inputs.items() if name not in arrays}
     recipe = pickle.dumps((formula, specs, whole))
@@ -52,8 +53,8 @@ def _split(recipe: bytes) -> _core.Split:
     return _core.Split(formula._formula, specs, whole)
 
 
-def _has_axes(value: Any) -> bool:
-    return isinstance(value, dask.array.Array) or bool(getattr(value, "shape", ()))
+def _comes_in_blocks(value: Any) -> bool:
+    return dask.base.is_dask_collection(value) or getattr(value, "nbytes", 0) > MOST_WHOLE_BYTES
 
 
 def _as_dask(name: str, value: Any) -> Any:

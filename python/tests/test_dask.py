@@ -83,6 +83,8 @@ def test_odd_inputs_work_or_are_named():
     x = da.arange(10, chunks=3)
     f = ricci.compile("sum(x * y)", ["x", "y"])
     assert ricci.dask.evaluate(f, x.astype(">f4"), np.arange(10)).compute() == 285
+    assert ricci.dask.evaluate("sum(x * w[1])", x=x, w=np.arange(3)).compute() == 45
+    assert ricci.dask.evaluate(f, da.ones(10_000, chunks=3000), np.ones(10_000)).compute() == 10_000
     assert ricci.dask.evaluate(f, x, x.max()).compute() == 405
     assert ricci.dask.evaluate(f, x[:0], 1).compute() == 0
     assert ricci.dask.evaluate("x + 1", x=x[:0]).compute().shape == (0,)

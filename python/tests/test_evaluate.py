@@ -6,6 +6,8 @@ import pathlib
 import pickle
 import re
 import signal
+import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -171,6 +173,26 @@ def test_ctrl_c_from_another_python_thread_cancels(source):
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
         time.sleep(5)
+
+
+@pytest.mark.parametrize("source", ["sum(sin(x))", "while True { print(1) }"])
+def test_python_may_exit_while_a_daemon_thread_evaluates(source):
+    program = f"""
+import threading, time, numpy, ricci
+def work():
+    while True: ricci.evaluate({source!r}, x=numpy.ones(100_000))
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)
+"""
+    subprocess.run([sys.executable, "-u", "-c", program], stdout=subprocess.DEVNULL, check=True, timeout=60)
+
+
+def test_an_unused_value_fails_however_often_the_formula_has_run():
+    f = ricci.compile("t = x[i]; x + 1", ["x", "i"])
+    for _ in range(5):
+        f(np.ones(3), np.array([0]))
+    with pytest.raises(ricci.Error, match="out of range"):
+        f(np.ones(3), np.array([9]))
 
 
 def test_limits_are_errors():

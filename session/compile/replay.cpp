@@ -18,11 +18,6 @@ constexpr std::int64_t most_work = 400'000;
 constexpr std::int64_t most_elements = 1 << 15;
 constexpr std::chrono::milliseconds longest_tracing(20);
 
-/// Whether the evaluator would check its operands.
-bool may_fail(Op op, DType dtype) {
-  return !is_inexact(dtype) && (op == Op::floor_divide || op == Op::mod || op == Op::fmod || op == Op::power);
-}
-
 /// Whether its loops merge alike whatever a planner would store, so that its sums keep their order.
 bool has_one_order(const Split::Stage& stage, const Split::Source& source) {
   std::int64_t size = 1;
@@ -50,7 +45,7 @@ class Replays::Replay {
     }
     try {
       const Limits limits{.deadline = after(longest_tracing)};
-      const Stages stages = trace_stages(compiled, specs, inputs, limits);
+      const Stages stages = trace_stages(compiled, specs, inputs, limits, {.forbids_unchecked = true});
       auto replay = std::make_shared<Replay>(compiled.program()->trunk->algebra({}));
       bool is_usable = stages.gives_tensor;
       for (std::size_t stage = 0; is_usable && stage < stages.pieces.size(); ++stage) {
@@ -130,7 +125,6 @@ class Replays::Replay {
               [&](const Map& map) {
                 Instruction instruction{Kind::map, piece.dtype, map.op};
                 std::ranges::copy(piece.operands, instruction.operands.begin());
-                is_usable = is_usable && !may_fail(map.op, piece.dtype);
                 return instruction;
               },
               [&](const Fill& fill) { return argument(Kind::scalar, kernel.scalars, fill.value); },

@@ -144,7 +144,8 @@ void set_nested(Context& context, Dict& root, std::string_view key, const Value&
 Value ValueFiles::load(Context& context, const fs::path& path, const TableOptions& options) {
   const bool is_plain = !options.delimiter && !options.decimal && !options.skip_rows;
   if (is_plain && context.environment().default_device() == Device{}) {
-    if (NodePtr large = open_large_npy(path, context.budget()->room(), context.stop())) {
+    const std::size_t affordable = context.budget()->room() / 8 * 7;  // The rest is to work in.
+    if (NodePtr large = open_large_npy(path, affordable, context.stop())) {
       return large;
     }
   }

@@ -24,7 +24,8 @@ class Loans::LentStorage final : public Storage {
     point_at(copy_.data(), bytes());
     owner_.reset();
     try {
-      charge_ = Charge(budget, std::min(bytes(), budget->room()));
+      charge_ =
+          Charge(budget, std::min(bytes(), budget->room() / 8 * 7));  // The rest lets a program delete it.
     } catch (const Error&) {
       // Another evaluation has just taken the room.
     }

@@ -8,10 +8,12 @@
 namespace ricci::core {
 
 Stages trace_stages(const Compiled& compiled, const TensorSpecs& unknown, std::span<const Input> inputs,
-                    const Limits& limits) {
+                    const Limits& limits, const Overrides& overrides) {
   Stages stages;
   run_blocking(compiled.scheduler(), limits, [&](const Course& course) -> Awaitable<> {
-    Isolate isolate(course, {.trunk = compiled.program()->trunk, .snapshot = compiled.variables()});
+    Isolate isolate(
+        course,
+        {.trunk = compiled.program()->trunk, .snapshot = compiled.variables(), .overrides = overrides});
     isolate.environment().set_default_device({});
     isolate.loans().leave_open();
     Operands placeholders;  // So that no other node takes the address of one.

@@ -107,6 +107,8 @@ BOOST_AUTO_TEST_CASE(the_cheapest_order_and_no_cube_of_terms_fit_in_little_memor
 BOOST_AUTO_TEST_CASE(a_closure_is_the_sum_of_the_powers) {
   Session session;
   session.eval(R"(
+      add_11(a, b) = (a + b) % 11
+      times_11(a, b) = a * b % 11
       fn settles(a, S, add) {
         total = matrix_power(a, 0, algebra=S)
         power = total
@@ -124,8 +126,7 @@ BOOST_AUTO_TEST_CASE(a_closure_is_the_sum_of_the_powers) {
           "log(0.8 * x * edges / n), logsum, logaddexp", "(x - 0.5) / n, plustimes, (a, b) -> a + b",
           "triu(int64(edges), 1), plustimes, (a, b) -> a + b",
           "where(edges, x, inf), semiring(minimum, (a, b) -> a + b, inf, 0), minimum",
-          "triu(int64(9 * x), 1), semiring((a, b) -> (a + b) % 11, (a, b) -> a * b % 11, 0, 1), (a, b) -> (a "
-          "+ b) % 11"}) {
+          "triu(int64(9 * x), 1), semiring(add_11, times_11, 0, 1), add_11"}) {
       BOOST_TEST(session.eval(fmt::format("settles({})", arguments)).as<bool>(), arguments << ' ' << shape);
     }
   }
@@ -162,6 +163,10 @@ BOOST_AUTO_TEST_CASE(edge_cases_have_the_semirings_values) {
       {"int(matmul([2^62, -2^62], [-2^62, 2^62], algebra=minplus))", "0"},
       {"float(matmul([1, nan], [1, 1], algebra=minplus))", "nan"},
       {"float(matmul([1, 2], [3, 4], algebra=semiring((a, b) -> a + b, (a, b) -> a * b / 2, 0, 2)))", "5.5"},
+      {"a = [[0.5, 0.1, -0.04], [0, 0.5, 0.2], [0, 0, 0.5]]; Z = semiring((a, b) -> a + b, (a, b) -> a * b, "
+       "0, 1)\nallclose(closure(a, Z), closure(a))",
+       "True"},
+      {"any(grad(d -> closure(d, minplus)[0, 2])([[0, 1, inf], [inf, 0, inf], [inf, inf, 0]]))", "False"},
       {"closure(zeros((0, 0)), algebra=minplus).shape", "(0, 0)"},
       {"sym x, y; subs(minplus([x, 1], [2, y]), x=5, y=3)", "4.0"},
   });
@@ -178,6 +183,10 @@ BOOST_AUTO_TEST_CASE(bad_input_is_named) {
       {"closure(2 * eye(64, dtype=int))", "diverges"},
       {"closure([[-1.0]], algebra=semiring((a, b) -> a + b, (a, b) -> a * b, 0, 1))", "diverges"},
       {"closure([[2.0]], algebra=semiring((a, b) -> a + b, (a, b) -> a * b, 0, 1))", "diverges"},
+      {"closure(log(full((3, 3), 1 / 3)), algebra=logsum)", "diverges"},
+      {"closure(float32([[0.1, 0.9], [0.9, 0.1]]))", "diverges"},
+      {"closure([[0, 2^32], [2^32, 0]], algebra=maxtimes)", "a product over 1"},
+      {"closure([[inf, -inf], [inf, inf]], algebra=minplus)", "holds -inf"},
       {"closure([[nan]], algebra=minplus)", "holds nan"},
       {"closure(ones((2, 3)))", "square"},
       {"matrix_power([[1]], 0, algebra=minplus)", "zero, inf, which int64 cannot hold"},

@@ -157,8 +157,8 @@ BOOST_AUTO_TEST_CASE(what_looks_at_elements_or_has_effects_is_never_replayed) {
   int prints = 0;
   Session session({.print = [&](std::string_view /*text*/) { ++prints; }});
   const Vars inputs{{"a", Tensor::from_list({1, 2})}};
-  for (const char* source : {"print(1); a", "a + rand(2)", "7 // a", "if a[0] > 0 { a } else { -a }",
-                             "a + (clock() < 0)", "(a, a)", "3"}) {
+  for (const char* source : {"print(1); a", "a + rand(2)", "7 // a", "t = a[a]; a", "t = inv(diag(a)); a",
+                             "if a[0] > 0 { a } else { -a }", "a + (clock() < 0)", "(a, a)", "3"}) {
     const Formula formula = session.compile(source, {"a"});
     for (int turn = 0; turn < 6; ++turn) {
       BOOST_TEST(!formula.try_at_once(inputs), source);
