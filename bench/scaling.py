@@ -32,7 +32,7 @@ def main() -> int:
     parser.add_argument("-k", default="", metavar="REGEX", help="only the workloads whose name matches")
     options = parser.parse_args()
 
-    usual = Ricci(options.ricci, "cpu")
+    usual = Ricci(options.ricci, "cpu", measures_memory=True)
     others = [Ricci(options.ricci, "cpu", flags) for flags in (("--threads", "1"), ("--jit", "off"))]
     print_header("Workload", "ms", "One thread", "`--jit off`", "Ten times the size", "Its memory / its data")
     wrong = []

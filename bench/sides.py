@@ -4,7 +4,6 @@ import ctypes
 import functools
 import json
 import math
-import os
 import statistics
 import subprocess
 import time
@@ -45,16 +44,16 @@ class Ricci:
     program: str
     device: str
     flags: tuple[str, ...] = ()
+    measures_memory: bool = False  # By GNU time: a child of this process would count this one's memory too.
 
     def evaluate(self, source: str, *arguments: str) -> tuple[Any, int]:
         """Its value, and the most bytes that were resident."""
         command = [self.program, "--device", self.device, *self.flags, "--json", "-e", source, *arguments]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            output = process.stdout.read() if process.stdout else b""
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise RuntimeError(output.decode())
-        return json.loads(output), 1024 * usage.ru_maxrss
+        timer = ["time", "--format=%M"] if self.measures_memory else []
+        done = subprocess.run([*timer, *command], capture_output=True, text=True)
+        if done.returncode != 0:
+            raise RuntimeError(done.stdout + done.stderr)
+        return json.loads(done.stdout), 1024 * int(done.stderr) if self.measures_memory else 0
 
     def time(self, workload: Workload) -> Timing:
         names = ", ".join(workload.shapes)

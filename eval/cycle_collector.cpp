@@ -141,13 +141,14 @@ void CycleCollector::end_scope(AmbitoPtr scope) {
   if (scope.use_count() == 1) {
     return;
   }
+  watched_.push_back(scope);  // First, in case the trial runs out of memory.
   Trial trial;
   trial.add_root(scope);
   if (trial.explore(most_values, most_objects)) {
     trial.release_garbage();
   }
-  if (scope.use_count() > 1) {
-    watched_.push_back(scope);
+  if (scope.use_count() == 1) {
+    watched_.pop_back();
   }
 }
 

@@ -68,13 +68,15 @@ VariableStore::Ticket VariableStore::queue(bool keeps_turn) {
   Ticket ticket;
   ticket.state_ = std::make_shared<Ticket::State>();
   enter([this, keeps_turn, state = ticket.state_] {
-    const bool admitted = state->rendezvous.arrive([&] {
+    const auto deliver = [&] {
       if (keeps_turn) {
         state->turn = Turn(*this);
       } else {
         state->snapshot = current_;
       }
-    });
+    };
+    // By reference, which cannot run out of memory: this may be called from another turn's destructor.
+    const bool admitted = state->rendezvous.arrive(std::cref(deliver));
     return admitted && keeps_turn;
   });
   return ticket;
@@ -103,7 +105,12 @@ void VariableStore::admit_next() {
       entry = std::move(waiting_.front());
       waiting_.pop_front();
     }
-    is_kept = entry();
+    try {
+      is_kept = entry();
+    } catch (...) {
+      admit_next();  // Or the queue would stay taken for ever.
+      throw;
+    }
   }
 }
 

@@ -221,6 +221,28 @@ BOOST_AUTO_TEST_CASE(viterbi_finds_the_loaded_die) {
              "123451666666\nFFFFFFLLLLLL\nlog-probability -19.3816, of all paths -17.9657\n");
 }
 
+BOOST_AUTO_TEST_CASE(gpt2_decodes_a_tiny_model_alike_with_and_without_its_cache) {
+  folder.write("tiny.ric", R"(
+      seed(1)
+      fn layer(*shape) { dict(weight=float32(randn(shape) / sqrt(shape[0])), bias=float32(randn(shape[-1]) / 9)) }
+      norm() = dict(weight=ones(128, float32), bias=zeros(128, float32))
+      block() = dict(ln_1=norm(), ln_2=norm(), attn=dict(c_attn=layer(128, 384), c_proj=layer(128, 128)),
+                     mlp=dict(c_fc=layer(128, 512), c_proj=layer(512, 128)))
+      table(rows, scale) = dict(weight=float32(randn((rows, 128)) * scale))
+      save("tiny.safetensors", dict(transformer=dict(wte=table(50, 1), wpe=table(12, 9), h=(block(), block()), ln_f=norm())))
+      import ")" RICCI_EXAMPLES R"(/gpt2.ric"
+      model = load_model("tiny.safetensors")
+      tokens = (3, 1, 4)
+      for turn in range(6) { tokens += (int(argmax(logits(model, states(model, array(tokens))[0][-1]))),) }
+      early, late = states(model, [3, 1])[0], states(model, [3, 1, 4])[0]
+      assert(allclose(early, late[:2], atol=1e-4) and len(unique(tokens[3:])) > 1)
+      print(*tokens[3:]))");
+  const std::string expected = printed({"tiny.ric"});
+  const std::string script = RICCI_EXAMPLES "/gpt2.ric";
+  BOOST_TEST(printed({script, "tiny.safetensors", "6", "3", "1", "4"}) == expected);
+  refuses({script, "tiny.safetensors", "20", "3"}, 1, "12 tokens at most");
+}
+
 BOOST_AUTO_TEST_CASE(heat_decays_at_the_exact_rate) {
   // exp(-5 pi^2 * 2000 / (5 * 128^2)) is 0.29976.
   BOOST_TEST(printed({RICCI_EXAMPLES "/heat.ric"}) == "peak 0.2997, exactly 0.2998, largest error 5e-05\n");

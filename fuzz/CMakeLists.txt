@@ -1,0 +1,18 @@
+# libFuzzer's targets. `./dev fuzz` builds and runs them; any other build only compiles them.
+function(ricci_add_fuzzer name source)
+  if(RICCI_FUZZERS)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  ricci_compile_options(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE ricci_static)
+endfunction()
+
+ricci_add_fuzzer(parser parser.cpp)
+ricci_add_fuzzer(evaluator evaluator.cpp)
+foreach(format IN ITEMS npy npz safetensors csv)
+  ricci_add_fuzzer(${format} reader.cpp)
+  target_compile_definitions(fuzz_${format} PRIVATE RICCI_EXTENSION=".${format}")
+endforeach()
