@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "algebra/error.hpp"
+#include "algebra/sanitizers.hpp"
 
 namespace ricci::core {
 namespace {
@@ -37,6 +38,7 @@ class HostMemory final : public IMemorySource {
   }
 
   void release(std::byte* block, std::size_t bytes) noexcept override {
+    sanitizers::allow(block, bytes);
     if (bytes < smallest_cached()) {
       std::free(block);
     } else {
@@ -53,18 +55,29 @@ class HostMemory final : public IMemorySource {
 
 class Allocator::OwnedStorage final : public Storage {
  public:
-  OwnedStorage(std::shared_ptr<Allocator> owner, std::size_t bytes)
+  OwnedStorage(std::shared_ptr<Allocator> owner, std::size_t wanted)
       : owner_(std::move(owner)),
-        charge_(owner_->budget_, bytes + bookkeeping_bytes, owner_->source_->residence()) {
-    point_at(owner_->take(bytes), bytes);
+        charge_(owner_->budget_, size_class(wanted) + bookkeeping_bytes, owner_->source_->residence()) {
+    point_at(owner_->take(size_class(wanted)), size_class(wanted));
+    allow_only(wanted);
   }
   OwnedStorage(const OwnedStorage&) = delete;
   OwnedStorage& operator=(const OwnedStorage&) = delete;
-  ~OwnedStorage() override { owner_->give_back({data(), bytes()}); }
+  ~OwnedStorage() override {
+    allow_only(0);
+    owner_->give_back({data(), bytes()});
+  }
 
   [[nodiscard]] bool on_host() const override { return owner_->source_->residence() == Residence::host; }
 
  private:
+  void allow_only(std::size_t used) const {
+    if (on_host()) {
+      sanitizers::allow(data(), used);
+      sanitizers::forbid(data() + used, bytes() - used);
+    }
+  }
+
   std::shared_ptr<Allocator> owner_;
   Charge charge_;
 };
@@ -81,7 +94,7 @@ std::shared_ptr<Allocator> Allocator::for_host(BudgetPtr budget) {
 }
 
 Array Allocator::allocate(DType dtype, const Shape& shape) {
-  const std::size_t bytes = size_class(static_cast<std::size_t>(element_count(shape)) * info(dtype).size);
+  const std::size_t bytes = static_cast<std::size_t>(element_count(shape)) * info(dtype).size;
   return {dtype, Layout::dense(shape), std::make_shared<OwnedStorage>(shared_from_this(), bytes)};
 }
 

@@ -2,6 +2,7 @@
 
 #include "algebra/array.hpp"
 #include "algebra/ialgebra.hpp"
+#include "algebra/loops.hpp"
 
 namespace ricci::core {
 
@@ -100,12 +101,6 @@ class ArrayAlgebra : public IAlgebra<Array> {
 /// The algebra of the host's own memory, which also folds constants for every device.
 class HostAlgebra : public ArrayAlgebra {
  public:
-  /// `out[i] = op(x[i], y[i], z[i])` for i below `count`.
-  using MapLoop = void (*)(const void* x, const void* y, const void* z, void* out, std::size_t count);
-
-  /// Reduces each of `runs` adjacent runs of `length` elements to one.
-  using FoldLoop = void (*)(const void* elements, void* out, std::size_t runs, std::size_t length);
-
   // The loops that kernels are made of, for dense operands of `dtype`. Null where there is none.
   [[nodiscard]] virtual MapLoop map_loop(Op op, DType dtype) const = 0;
   [[nodiscard]] virtual MapLoop cast_loop(DType dtype, DType to) const = 0;

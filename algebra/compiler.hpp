@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "algebra/loops.hpp"
 #include "algebra/op.hpp"
 
 // What the JIT module, which is loaded on first need, and the CPU back end know of each other.
@@ -9,9 +10,6 @@ namespace ricci::core {
 
 struct PatchLoop;
 struct ScalarProgram;
-
-/// `out[i] = op(x[i], y[i], z[i])` for i below `count`. `out` is one of the operands or apart from them all.
-using MapLoop = void (*)(const void* x, const void* y, const void* z, void* out, std::size_t count);
 
 /// The precompiled loop of a Map that computes in `operand`.
 using LoopFinder = MapLoop (*)(Op op, DType operand, DType result);
@@ -30,11 +28,18 @@ constexpr bool is_inlined(Op op, DType operand, DType result) {
   switch (op) {
     case Op::cast:
       return !is_half(operand) && !is_half(result);
-    case Op::imag:
-    case Op::complex:
-      return false;
+    // clang-format off
+    case Op::negative: case Op::abs: case Op::sign: case Op::sqrt:
+    case Op::floor: case Op::ceil: case Op::trunc: case Op::rint:
+    case Op::isnan: case Op::isinf: case Op::isfinite: case Op::signbit: case Op::copysign:
+    case Op::add: case Op::subtract: case Op::multiply: case Op::divide: case Op::minimum: case Op::maximum:
+    case Op::less: case Op::less_equal: case Op::greater: case Op::greater_equal: case Op::equal: case Op::not_equal:
+    case Op::invert: case Op::bitwise_and: case Op::bitwise_or: case Op::bitwise_xor:
+    case Op::left_shift: case Op::right_shift: case Op::where:
+      // clang-format on
+      return true;
     default:
-      return info(op).cost <= info(Op::divide).cost;
+      return false;
   }
 }
 

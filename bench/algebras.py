@@ -1,12 +1,12 @@
 """Times products over semirings beside the ordinary one, and closure beside SciPy's floyd_warshall."""
 
-import argparse
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy
+from options import option_parser
 from report import print_header, print_row
 from scipy.sparse.csgraph import floyd_warshall
 from sides import Ricci
@@ -58,8 +58,7 @@ def time_closure(ricci: Ricci) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    parser = option_parser(__doc__)
     ricci = Ricci(parser.parse_args().ricci, "cpu")
     time_products(ricci)
     if not time_closure(ricci):

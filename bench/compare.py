@@ -1,12 +1,12 @@
 """Times Ricci beside its peers on the same text and inputs, checks that they agree, and prints a table."""
 
-import argparse
 import math
 import os
 import re
 import statistics
 import sys
 
+from options import option_parser
 from report import milliseconds, print_header, print_row
 from sides import PEERS, Peer, Ricci, Timing, copy_bandwidth, least_bytes
 from workloads import Bound, Workload, workloads
@@ -98,8 +98,7 @@ class Comparison:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    parser = option_parser(__doc__)
     parser.add_argument("--device", default="cpu", choices=list(PEERS))
     parser.add_argument("--peers", default="", metavar="REGEX", help="only the peers whose name matches")
     parser.add_argument("-k", default="", metavar="REGEX", help="only the workloads whose name matches")

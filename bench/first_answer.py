@@ -1,12 +1,12 @@
 """Times whole processes that compute one answer and exit: Ricci with and without its JIT, and its peers."""
 
-import argparse
 import math
 import statistics
 import subprocess
 import sys
 import time
 
+from options import option_parser
 from report import print_header, print_row
 
 FORMULA = "sum(sin(x) * x + 0.5 * x * x)"
@@ -41,8 +41,7 @@ def run_once(command: list[str]) -> tuple[float, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    parser = option_parser(__doc__)
     program = parser.parse_args().ricci
 
     print_header("Elements, turns (ms)", *commands(program, 1, 1))

@@ -1,6 +1,5 @@
 """Holds examples/gpt2.ric to the transformers library on distilgpt2, which it downloads, and times both."""
 
-import argparse
 import statistics
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from typing import Any
 import numpy
 import torch
 from huggingface_hub import hf_hub_download
+from options import option_parser
 from report import milliseconds, print_header, print_row
 from sides import REPEATS, Ricci, median_seconds
 from transformers import AutoModelForCausalLM
@@ -22,8 +22,7 @@ MOST_DIFFERENCE = 1e-3
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    parser = option_parser(__doc__)
     ricci = Ricci(parser.parse_args().ricci, "cpu")
 
     weights = hf_hub_download(MODEL, "model.safetensors")

@@ -1,12 +1,12 @@
 """Runs programs at two sizes, to see that time and memory grow no faster than the job."""
 
-import argparse
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from options import option_parser
 from report import milliseconds, print_header, print_row
 from sides import Ricci
 
@@ -58,8 +58,7 @@ def measure(ricci: Ricci, source: str) -> tuple[float, int]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    parser = option_parser(__doc__)
     ricci = Ricci(parser.parse_args().ricci, "cpu", measures_memory=True)
     print_header("Job", "Size", "ms", "Time at ten times", "Peak memory at ten times")
     for title, (size, program) in PROGRAMS.items():

@@ -3,7 +3,6 @@
 Each program is written once, in Python, and put into Ricci's braces. Python always runs it inside a function.
 """
 
-import argparse
 import math
 import re
 import subprocess
@@ -13,6 +12,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from options import option_parser
 from report import print_header, print_row
 
 REPEATS = 5
@@ -192,9 +192,8 @@ def time_python(program: Program) -> tuple[float, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     parser.add_argument("-k", default="", metavar="PATTERN", help="only the programs whose names match")
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
     options = parser.parse_args()
     python = f"CPython {sys.version_info.major}.{sys.version_info.minor}"
 

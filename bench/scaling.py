@@ -1,10 +1,10 @@
 """Times fused kernels on one thread and on all, without the JIT, and at ten times the size."""
 
-import argparse
 import dataclasses
 import re
 import sys
 
+from options import option_parser
 from report import print_header, print_row
 from sides import Ricci, least_bytes
 from workloads import Workload, fused
@@ -27,8 +27,7 @@ def grown(workload: Workload) -> Workload:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ricci", default="build/release/bin/ricci", help="the program")
+    parser = option_parser(__doc__)
     parser.add_argument("-k", default="", metavar="REGEX", help="only the workloads whose name matches")
     options = parser.parse_args()
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "algebra/diagnosis.hpp"
-#include "eval/builtins/algebras.hpp"
 #include "eval/builtins/builtin.hpp"
+#include "eval/builtins/reals.hpp"
 #include "eval/calculus/extents.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"

@@ -4,8 +4,6 @@
 
 namespace ricci::core {
 
-struct Keyword;
-
 inline constexpr std::size_t max_call_depth = 10'000;
 
 /// A call that has to run a closure's body, in `scope`, which holds the arguments.

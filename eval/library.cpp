@@ -179,8 +179,7 @@ const Value* Library::tensor_method(Name name) {
 void refuse_unassigned_name(Name name) {
   fail(ErrorKind::name,
        "'{:.80}' has no value here: a name that a function assigns or deletes is its own throughout, and "
-       "hides "
-       "any outer one",
+       "hides any outer one",
        name.text());
 }
 

@@ -10,7 +10,6 @@
 namespace ricci::core {
 
 struct Frame;
-struct Keyword;
 
 /// Answers for the placeholders on which a program is run in order to record it. Each method fails with a
 /// type error on what it cannot record.

@@ -150,6 +150,12 @@ inline void assign(Value& target, const Value& source) {
   }
 }
 
+/// A named argument of a call.
+struct Keyword {
+  std::string_view name;
+  Value value;
+};
+
 /// For errors, with its article: "an integer", "a float32 tensor of shape (2, 3)", "None".
 std::string describe(const Value& value);
 

@@ -35,7 +35,6 @@ class Runner {
 
   [[nodiscard]] StatusLine& status_line() { return status_line_; }
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] Watcher& watcher() { return watcher_; }
   [[nodiscard]] Session& session() { return session_; }
 
  private:

@@ -11,19 +11,69 @@ namespace {
 
 constexpr std::string_view caller = "evaluate_in";
 
-// In the order of Operation.
-constexpr auto offered = std::to_array<Op>(
-    {Op::negative, Op::abs,        Op::sign,         Op::floor,         Op::ceil,     Op::trunc,
-     Op::rint,     Op::sqrt,       Op::cbrt,         Op::exp,           Op::exp2,     Op::expm1,
-     Op::log,      Op::log2,       Op::log10,        Op::log1p,         Op::sin,      Op::cos,
-     Op::tan,      Op::arcsin,     Op::arccos,       Op::arctan,        Op::sinh,     Op::cosh,
-     Op::tanh,     Op::arcsinh,    Op::arccosh,      Op::arctanh,       Op::erf,      Op::erfc,
-     Op::erfinv,   Op::gamma,      Op::lgamma,       Op::digamma,       Op::add,      Op::subtract,
-     Op::multiply, Op::divide,     Op::floor_divide, Op::mod,           Op::fmod,     Op::power,
-     Op::minimum,  Op::maximum,    Op::arctan2,      Op::hypot,         Op::copysign, Op::polygamma,
-     Op::less,     Op::less_equal, Op::greater,      Op::greater_equal, Op::equal,    Op::not_equal,
-     Op::where});
-static_assert(offered.size() == static_cast<std::size_t>(Operation::where) + 1);
+/// Nothing for one that is not offered to hosts.
+std::optional<Operation> offered_as(Op op) {
+  // clang-format off
+  switch (op) {
+    case Op::negative: return Operation::negative;
+    case Op::abs: return Operation::abs;
+    case Op::sign: return Operation::sign;
+    case Op::floor: return Operation::floor;
+    case Op::ceil: return Operation::ceil;
+    case Op::trunc: return Operation::trunc;
+    case Op::rint: return Operation::rint;
+    case Op::sqrt: return Operation::sqrt;
+    case Op::cbrt: return Operation::cbrt;
+    case Op::exp: return Operation::exp;
+    case Op::exp2: return Operation::exp2;
+    case Op::expm1: return Operation::expm1;
+    case Op::log: return Operation::log;
+    case Op::log2: return Operation::log2;
+    case Op::log10: return Operation::log10;
+    case Op::log1p: return Operation::log1p;
+    case Op::sin: return Operation::sin;
+    case Op::cos: return Operation::cos;
+    case Op::tan: return Operation::tan;
+    case Op::arcsin: return Operation::arcsin;
+    case Op::arccos: return Operation::arccos;
+    case Op::arctan: return Operation::arctan;
+    case Op::sinh: return Operation::sinh;
+    case Op::cosh: return Operation::cosh;
+    case Op::tanh: return Operation::tanh;
+    case Op::arcsinh: return Operation::arcsinh;
+    case Op::arccosh: return Operation::arccosh;
+    case Op::arctanh: return Operation::arctanh;
+    case Op::erf: return Operation::erf;
+    case Op::erfc: return Operation::erfc;
+    case Op::erfinv: return Operation::erfinv;
+    case Op::gamma: return Operation::gamma;
+    case Op::lgamma: return Operation::lgamma;
+    case Op::digamma: return Operation::digamma;
+    case Op::add: return Operation::add;
+    case Op::subtract: return Operation::subtract;
+    case Op::multiply: return Operation::multiply;
+    case Op::divide: return Operation::divide;
+    case Op::floor_divide: return Operation::floor_divide;
+    case Op::mod: return Operation::mod;
+    case Op::fmod: return Operation::fmod;
+    case Op::power: return Operation::power;
+    case Op::minimum: return Operation::minimum;
+    case Op::maximum: return Operation::maximum;
+    case Op::arctan2: return Operation::arctan2;
+    case Op::hypot: return Operation::hypot;
+    case Op::copysign: return Operation::copysign;
+    case Op::polygamma: return Operation::polygamma;
+    case Op::less: return Operation::less;
+    case Op::less_equal: return Operation::less_equal;
+    case Op::greater: return Operation::greater;
+    case Op::greater_equal: return Operation::greater_equal;
+    case Op::equal: return Operation::equal;
+    case Op::not_equal: return Operation::not_equal;
+    case Op::where: return Operation::where;
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
 
 class HostsAlgebra final : public IAlgebra<std::size_t> {
  public:
@@ -46,10 +96,9 @@ class HostsAlgebra final : public IAlgebra<std::size_t> {
       return required(host_.symbol(symbol->name), "no value is given for the symbol", symbol->name);
     }
     const Op op = std::get<Map>(primitive).op;
-    const std::size_t place = std::ranges::find(offered, op) - offered.begin();
-    return required(
-        place < offered.size() ? host_.apply(static_cast<Operation>(place), operands) : std::nullopt,
-        "the algebra lacks the operation", info(op).name);
+    const std::optional<Operation> operation = offered_as(op);
+    return required(operation ? host_.apply(*operation, operands) : std::nullopt,
+                    "the algebra lacks the operation", info(op).name);
   }
 
  private:

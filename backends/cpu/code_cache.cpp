@@ -1,5 +1,6 @@
 #include "backends/cpu/code_cache.hpp"
 
+#include <boost/container_hash/hash.hpp>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -14,16 +15,16 @@ using LoopRef = std::reference_wrapper<const PatchLoop>;
 
 struct LoopHash {
   std::size_t operator()(const PatchLoop& loop) const {
-    auto word = static_cast<std::size_t>(loop.ending) << 8 | loop.narrow_columns;
-    const auto mix = [&](auto part) { word = word * 1021 + static_cast<std::size_t>(part); };
+    std::size_t hash = 0;
+    const auto mix = [&](auto... parts) { (boost::hash_combine(hash, parts), ...); };
+    mix(loop.ending, loop.narrow_columns);
     for (const Instruction& instruction : loop.instructions) {
-      mix(static_cast<std::size_t>(instruction.op) << 8 | static_cast<std::size_t>(instruction.dtype));
-      mix(instruction.operands[0] << 10 | instruction.operands[1]);
+      mix(instruction.op, instruction.dtype, instruction.operands[0], instruction.operands[1]);
     }
     for (const PatchLoop::Operand& operand : loop.operands) {
-      mix(static_cast<std::size_t>(operand.row) << 2 | static_cast<std::size_t>(operand.column));
+      mix(operand.row, operand.column);
     }
-    return word;
+    return hash;
   }
 };
 

@@ -7,11 +7,6 @@
 
 namespace ricci::core::cpu {
 
-using core::MapLoop;
-
-/// Reduces each of `runs` adjacent runs of `length` elements to one.
-using FoldLoop = void (*)(const void* elements, void* out, std::size_t runs, std::size_t length);
-
 /// Which operand of a binary loop is a single element.
 enum class Uniform : std::uint8_t { neither, first, second };
 

@@ -11,6 +11,7 @@
 #include "algebra/error.hpp"
 #include "algebra/gauge.hpp"
 #include "algebra/loop_nest.hpp"
+#include "algebra/sanitizers.hpp"
 
 namespace ricci::core::cpu {
 namespace {
@@ -36,6 +37,14 @@ class Service {
 
  private:
   const ThreadPool* before_;
+};
+
+struct Give {
+  void operator()(sanitizers::Handover* handover) const { handover->give(); }
+};
+
+struct Take {
+  void operator()(sanitizers::Handover* handover) const { handover->take(); }
 };
 
 struct Clear {
@@ -82,7 +91,13 @@ void ThreadPool::distribute(std::int64_t count, std::int64_t item_cost, const st
   const std::int64_t grain = divide_up(task_cost, item_cost);
   const auto in_parallel = [&] {
     using Range = tbb::blocked_range<std::int64_t>;
+    sanitizers::Handover start;
+    sanitizers::Handover end;
+    const std::unique_ptr<sanitizers::Handover, Take> joined(&end);
+    start.give();
     tbb::parallel_for(Range(0, count, grain), [&](const Range& range) {
+      start.take();
+      const std::unique_ptr<sanitizers::Handover, Give> done(&end);
       const Service service(this);
       job(range.begin(), range.end());
     });

@@ -66,8 +66,14 @@ void copy_elements(Source from, Target to, std::int64_t rows, std::int64_t colum
 }
 
 void copy(Source from, Target to, std::int64_t rows, std::int64_t columns, std::int64_t size) {
-  const auto copier = size == 8 ? copy_elements<8> : copy_elements<4>;
-  (size == 1 ? copy_elements<1> : copier)(from, to, rows, columns);
+  switch (size) {
+    case 1:
+      return copy_elements<1>(from, to, rows, columns);
+    case 4:
+      return copy_elements<4>(from, to, rows, columns);
+    default:
+      return copy_elements<8>(from, to, rows, columns);
+  }
 }
 
 /// Takes the longest loop that is wanted out of the nest.

@@ -1,4 +1,4 @@
-// The built-in semirings, what the prelude's closure is made of, and formulas over many digits and intervals.
+// The built-in semirings, and what the prelude's closure is made of.
 #include "eval/builtins/algebras.hpp"
 
 #include "algebra/extent.hpp"
@@ -6,7 +6,6 @@
 #include "eval/calculus/levels.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
-#include "eval/reals/enclosures.hpp"
 #include "eval/tensor/product.hpp"
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
@@ -14,7 +13,24 @@
 namespace ricci::core {
 namespace {
 
-constexpr std::array standard_names{"minplus", "maxplus", "maxtimes", "maxmin", "boolean", "logsum"};
+struct NamedSemiring {
+  Standard which;
+  std::string_view name;
+};
+
+constexpr auto standard_semirings = std::to_array<NamedSemiring>({
+    {Standard::minplus, "minplus"},
+    {Standard::maxplus, "maxplus"},
+    {Standard::maxtimes, "maxtimes"},
+    {Standard::maxmin, "maxmin"},
+    {Standard::boolean, "boolean"},
+    {Standard::logsum, "logsum"},
+});
+
+std::optional<Standard> standard_named(std::string_view name) {
+  const auto* found = std::ranges::find(standard_semirings, name, &NamedSemiring::name);
+  return found != standard_semirings.end() ? std::optional(found->which) : std::nullopt;
+}
 
 DType common_dtype(const Operands& operands) {
   DType common = DType::bool_;
@@ -38,7 +54,7 @@ std::unique_ptr<Semiring> taking(std::unique_ptr<Semiring> semiring, Operands& o
 template <Standard which>
 Value standard_product(Context& context, const Arguments& arguments) {
   Operands operands = to_tensors(context, std::array{arguments[0], arguments[1]});
-  const char* name = standard_names.at(static_cast<std::size_t>(which));
+  const std::string name(std::ranges::find(standard_semirings, which, &NamedSemiring::which)->name);
   const auto semiring = taking(standard_semiring(context, which, name, common_dtype(operands)), operands);
   return matmul(context, operands[0], operands[1], semiring.get());
 }
@@ -51,7 +67,7 @@ Value ordinary_product(Context& context, const Arguments& arguments) {
 Value name_of_semiring(Context& context, const Arguments& arguments) {
   const auto* builtin = arguments[0].get_if<const Builtin*>();
   const bool is_one =
-      builtin != nullptr && is_listed(**builtin, algebra_builtins().first(1 + standard_names.size()));
+      builtin != nullptr && ((*builtin)->run == ordinary_product || standard_named((*builtin)->name));
   return is_one ? make_string(context.budget(), std::string((*builtin)->name)) : Value();
 }
 
@@ -80,38 +96,6 @@ Value constant_like(Context& context, const Arguments& arguments) {
                      operands[0]->device());
 }
 
-const Value& sole_formula(const Arguments& arguments, std::size_t count, std::string_view usage) {
-  if (arguments.more_positional().empty() || arguments.more_positional().size() > count) {
-    fail(ErrorKind::type, "{}", usage);
-  }
-  return arguments.more_positional().front();
-}
-
-Value run_evalf(Context& context, const Arguments& arguments) {
-  const Value& formula = sole_formula(
-      arguments, 2,
-      "evalf takes a formula, a number of digits, and values by name, as in evalf(sqrt(x), 30, x=2)");
-  std::vector<Keyword> values(arguments.keywords().begin(), arguments.keywords().end());
-  constexpr std::int64_t usual_digits = 15;
-  Value digits = usual_digits;
-  if (arguments.more_positional().size() == 2) {
-    digits = arguments.more_positional().back();
-  } else if (const auto named = std::ranges::find(values, "digits", &Keyword::name); named != values.end()) {
-    digits = named->value;
-    values.erase(named);
-  }
-  return make_string(context.budget(),
-                     digits_of(context, formula, to_integer(context, digits, "evalf: digits"), values));
-}
-
-Value run_bounds(Context& context, const Arguments& arguments) {
-  const Value& formula = sole_formula(
-      arguments, 1, "bounds takes a formula, and ranges by name, as in bounds(sin(x), x=(0, 2))");
-  const Bounds found = bounds_of(context, formula, arguments.keywords());
-  return tensor_literal(context, std::array<Value, 2>{found.low, found.high});
-}
-
-// The semirings come first, in the order of Standard after the ordinary one.
 constexpr auto builtins = std::to_array<Builtin>({
     {"plustimes", "a, b",
      "The semiring of the ordinary sum and product. Called, each semiring is its matmul.", ordinary_product,
@@ -129,14 +113,6 @@ constexpr auto builtins = std::to_array<Builtin>({
      standard_product<Standard::boolean>, "matmul([0, 5], [7, 0], algebra=boolean)  # False"},
     {"logsum", "a, b", "The semiring of log-probabilities: logaddexp and +, with zero -inf and one 0.",
      standard_product<Standard::logsum>, "matmul([1000, 1000], [0, 0], algebra=logsum)  # 1000 + log(2)"},
-    {"evalf", "*expr_and_digits, **values",
-     "A scalar formula to that many significant digits, by default 15, as a string. Each digit is right. A "
-     "value "
-     "is a number, an exact formula, or a decimal in a string.",
-     run_evalf, R"(sym x; evalf(sqrt(x), 20, x=2)  # "1.4142135623730950488")"},
-    {"bounds", "*expr, **ranges",
-     "[lo, hi], sure to hold every value of a scalar formula while each symbol is in its range (lo, hi).",
-     run_bounds, "sym x; bounds(x^2, x=(-1, 2))  # [0.0, 4.0]"},
     {"_semiring_name", "x", "The name of a built-in semiring; None for anything else.", name_of_semiring},
     {"_operand_dtype", "*operands", "Their common dtype, as tensors.", operand_dtype},
     {"_in_semiring", "prepared, a", "a in the semiring's dtype.", converted},
@@ -154,9 +130,8 @@ std::unique_ptr<Semiring> to_semiring(Context& context, const Value& prepared, O
   const auto field = [&](std::string_view key) -> const Value& { return *prepared.as<DictPtr>()->find(key); };
   const std::string& name = field("name").as<StringPtr>()->text;
   std::string title = fmt::format("{} over {}", field("caller").as<StringPtr>()->text, name);
-  if (const auto* found = std::ranges::find(standard_names, name); found != standard_names.end()) {
-    const auto which = static_cast<Standard>(found - standard_names.begin());
-    return taking(standard_semiring(context, which, std::move(title), common_dtype(operands)), operands);
+  if (const std::optional<Standard> which = standard_named(name)) {
+    return taking(standard_semiring(context, *which, std::move(title), common_dtype(operands)), operands);
   }
   TracedSemiring traced{static_cast<Level>(field("level").as<std::int64_t>()),
                         {field("x").as<NodePtr>(), field("y").as<NodePtr>()},
@@ -166,22 +141,6 @@ std::unique_ptr<Semiring> to_semiring(Context& context, const Value& prepared, O
                         field("one")};
   return taking(own_semiring(context, std::move(traced), std::move(title), field("dtype").as<DType>()),
                 operands);
-}
-
-bool takes_exact_constants(const Builtin& builtin) {
-  return builtin.run == run_evalf || builtin.run == run_bounds;
-}
-
-void require_unrounded(const Builtin& builtin, const Value& formula, const SyntaxNode& text) {
-  const auto* tensor = formula.get_if<NodePtr>();
-  const bool is_float = formula.is<double>() || (tensor != nullptr && !(*tensor)->traced() &&
-                                                 is_floating((*tensor)->dtype()) && (*tensor)->rank() == 0);
-  if (is_float && (text.kind == SyntaxKind::call || text.kind == SyntaxKind::binary)) {
-    fail(ErrorKind::value,
-         "{0}: this was already rounded to a float: write it in a symbol and give the number by name, as in "
-         "{0}(f(x), x=1)",
-         builtin.name);
-  }
 }
 
 std::span<const Builtin> algebra_builtins() {

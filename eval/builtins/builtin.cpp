@@ -17,6 +17,7 @@ std::span<const BuiltinTable> builtin_tables() {
       {"contraction", contraction_builtins},
       {"linalg", linalg_builtins},
       {"algebras", algebra_builtins},
+      {"algebras", real_builtins},
       {"random", random_builtins},
       {"networks", network_builtins},
       {"symbols", symbol_builtins},

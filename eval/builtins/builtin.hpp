@@ -2,18 +2,15 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 
+#include "algebra/op.hpp"
 #include "eval/context.hpp"
 #include "eval/value.hpp"
 
 namespace ricci::core {
-
-struct Keyword {
-  std::string_view name;
-  Value value;
-};
 
 /// A built-in's parameters, read at compile time from text such as "x, axis=None, *, keepdims=False".
 /// `*name` takes further positional arguments, `**name` further keywords. Defaults are only documentation:
@@ -89,6 +86,8 @@ struct Builtin {
 
   /// One line of Ricci. A comment after two spaces gives its value, as Ricci too; the tests compare them.
   std::string_view example;
+
+  std::optional<Op> op;  ///< The element-wise operation that it is, if any.
 };
 
 // One table for each subject.
@@ -103,6 +102,7 @@ std::span<const Builtin> indexing_builtins();
 std::span<const Builtin> sorting_builtins();
 std::span<const Builtin> contraction_builtins();
 std::span<const Builtin> algebra_builtins();
+std::span<const Builtin> real_builtins();
 std::span<const Builtin> linalg_builtins();
 std::span<const Builtin> random_builtins();
 std::span<const Builtin> network_builtins();

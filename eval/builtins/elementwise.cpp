@@ -32,8 +32,12 @@ Value where(Context& context, const Arguments& arguments) {
 template <Op op>
 consteval Builtin builtin_for(std::string_view name = info(op).name) {
   constexpr std::array parameters{"x", op == Op::arctan2 ? "y, x" : "x, y", "condition, x=None, y=None"};
-  return {name, parameters[info(op).arity - 1], info(op).help, op == Op::where ? where : run_op<op>,
-          info(op).example};
+  return {name,
+          parameters[info(op).arity - 1],
+          info(op).help,
+          op == Op::where ? where : run_op<op>,
+          info(op).example,
+          op};
 }
 
 /// NumPy's way, for a plain float as for a tensor: scale, round to a whole number, scale back.

@@ -1,6 +1,7 @@
 #include "eval/quick/number_builtins.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "eval/builtins/builtin.hpp"
 #include "eval/containers.hpp"
@@ -43,23 +44,31 @@ bool replace_by_length(Value& value) {
 }  // namespace
 
 NumberBuiltin::NumberBuiltin(const Builtin& builtin, std::size_t arguments, const HostAlgebra& algebra) {
-  // An element-wise built-in has its operation's help, under any of its names.
-  const auto* row = std::ranges::find(op_table, builtin.help, &OpInfo::help);
-  if (row != op_table.end() && !row->help.empty()) {
-    // Some powers are other operations, and `where` has rules of its own.
-    if (row->arity == arguments && row->op != Op::power && row->op != Op::where) {
-      kind_ = Kind::map;
-      op_ = row->op;
-      loop_ = algebra.map_loop(op_, DType::float64);
-    }
-  } else if (builtin.name == "range") {
-    kind_ = arguments >= 1 && arguments <= 3 ? Kind::range : Kind::none;
-  } else if (arguments > 1) {
-    kind_ = builtin.name == "min" ? Kind::least : builtin.name == "max" ? Kind::greatest : Kind::none;
-  } else if (arguments == 1 && builtin.name == "len") {
-    kind_ = Kind::length;
-  } else if (arguments == 1) {
-    kind_ = builtin.name == "int" ? Kind::integer : builtin.name == "float" ? Kind::real : Kind::none;
+  // Some powers are other operations, and `where` has rules of its own.
+  if (builtin.op && info(*builtin.op).arity == arguments && builtin.op != Op::power &&
+      builtin.op != Op::where) {
+    kind_ = Kind::map;
+    op_ = *builtin.op;
+    loop_ = algebra.map_loop(op_, DType::float64);
+  }
+  struct Shortcut {
+    std::string_view name;
+    std::size_t least_arguments;
+    std::size_t most_arguments;
+    Kind kind;
+  };
+  constexpr std::size_t any = std::numeric_limits<std::size_t>::max();
+  static constexpr auto shortcuts = std::to_array<Shortcut>({
+      {"range", 1, 3, Kind::range},
+      {"min", 2, any, Kind::least},
+      {"max", 2, any, Kind::greatest},
+      {"len", 1, 1, Kind::length},
+      {"int", 1, 1, Kind::integer},
+      {"float", 1, 1, Kind::real},
+  });
+  const auto* found = std::ranges::find(shortcuts, builtin.name, &Shortcut::name);
+  if (found != shortcuts.end() && arguments >= found->least_arguments && arguments <= found->most_arguments) {
+    kind_ = found->kind;
   }
 }
 

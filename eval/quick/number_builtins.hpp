@@ -34,7 +34,7 @@ class NumberBuiltin {
 
   Kind kind_ = Kind::none;
   Op op_ = Op::cast;
-  HostAlgebra::MapLoop loop_ = nullptr;
+  MapLoop loop_ = nullptr;
 };
 
 }  // namespace ricci::core::quick

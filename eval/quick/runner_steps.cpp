@@ -1,8 +1,8 @@
 // What each command means, in steps of the Machine.
 #include <algorithm>
 
-#include "eval/builtins/algebras.hpp"
 #include "eval/builtins/builtin.hpp"
+#include "eval/builtins/reals.hpp"
 #include "eval/calculus/formulas.hpp"
 #include "eval/containers.hpp"
 #include "eval/diagnosis/operands.hpp"

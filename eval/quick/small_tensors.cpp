@@ -153,7 +153,7 @@ NodePtr SmallTensors::map(Op op, const Value& first, const Value* second) {
   }
   const bool divides_integers =
       (op == Op::floor_divide || op == Op::mod || op == Op::fmod) && !is_floating(*dtype);
-  const HostAlgebra::MapLoop loop = algebra_.map_loop(op, *dtype);
+  const MapLoop loop = algebra_.map_loop(op, *dtype);
   if (loop == nullptr || (divides_integers && (!right.is_uniform() || right.real() == 0))) {
     return nullptr;
   }
@@ -171,7 +171,7 @@ NodePtr SmallTensors::reduce(Op op, const Value& operand) {
   if (elements == nullptr || !is_single_or_double(tensor->dtype())) {
     return nullptr;
   }
-  const HostAlgebra::FoldLoop loop = algebra_.fold_loop(op, tensor->dtype());
+  const FoldLoop loop = algebra_.fold_loop(op, tensor->dtype());
   return result(tensor->dtype(), {}, [&](std::byte* out) { loop(elements, out, 1, tensor->size()); });
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "algebra/real_program.hpp"
-#include "eval/builtins/builtin.hpp"
+#include "eval/context.hpp"
+#include "eval/value.hpp"
 
 namespace ricci::core {
 

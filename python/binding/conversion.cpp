@@ -42,7 +42,7 @@ constexpr auto elements = std::to_array<Element>({
 });
 
 const Element& element_of(DType dtype) {
-  return *std::ranges::find(elements, dtype, &Element::dtype);
+  return elements.at(std::ranges::find(elements, dtype, &Element::dtype) - elements.begin());
 }
 
 /// The part of the package that is written in Python, for what is seldom needed.

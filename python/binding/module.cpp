@@ -6,6 +6,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <ricci/detail/split.hpp>
+
 #include "python/binding/conversion.hpp"
 #include "python/binding/interruption.hpp"
 
@@ -13,6 +15,7 @@ namespace ricci::python {
 namespace {
 
 using namespace nb::literals;
+using detail::Split;
 
 const char* name_of(Error::Kind kind) {
   constexpr std::array names{"syntax", "incomplete", "name",   "type",  "shape",
@@ -96,8 +99,10 @@ nb::object run(Session& session, const NodeExpr& program, const std::optional<nb
 nb::object run_compiled(Session& session, const NodeExpr& program, const Formula* formula,
                         const nb::dict& variables) {
   Vars inputs = to_vars(variables);
-  if (const std::optional<Tensor> result = formula != nullptr ? formula->try_at_once(inputs) : std::nullopt) {
-    return to_python(*result);
+  if (formula != nullptr) {
+    if (const std::optional<Tensor> result = detail::try_replay(*formula, inputs)) {
+      return to_python(*result);
+    }
   }
   return evaluate(session, program, {.variables = std::move(inputs)});
 }

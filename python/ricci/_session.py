@@ -107,30 +107,38 @@ class Compiled:
     __module__ = "ricci"
 
     def __init__(self, source: str, names: Iterable[str]) -> None:
-        self.source = source
-        self.names = tuple(names.replace(",", " ").split() if isinstance(names, str) else names)
+        self._source = source
+        self._names = tuple(names.replace(",", " ").split() if isinstance(names, str) else names)
         session = default_session()
         self._session = session._core
         self._program = session._parse(source)
-        self._formula = self._session.compile(self._program, self.names)
+        self._formula = self._session.compile(self._program, self._names)
+
+    @property
+    def source(self) -> str:
+        return self._source
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._names
 
     def __call__(self, /, *values: Any, **named: Any) -> Any:
         return self._session.run_compiled(self._program, self._formula, self._inputs(values, named))
 
     def _inputs(self, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
-        inputs = dict(zip(self.names, values, strict=False))
-        if named or len(values) != len(self.names):
-            if len(values) > len(self.names) or named.keys() != set(self.names[len(values) :]):
+        inputs = dict(zip(self._names, values, strict=False))
+        if named or len(values) != len(self._names):
+            if len(values) > len(self._names) or named.keys() != set(self._names[len(values) :]):
                 given = f"{len(values)} by position and {sorted(named)} by name"
-                raise TypeError(f"the formula takes ({', '.join(self.names)}), but was given {given}")
+                raise TypeError(f"the formula takes ({', '.join(self._names)}), but was given {given}")
             inputs.update(named)
         return inputs
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, (self.source, self.names)
+        return Compiled, (self._source, self._names)
 
     def __repr__(self) -> str:
-        return f"ricci.compile({self.source!r}, {self.names!r})"
+        return f"ricci.compile({self._source!r}, {self._names!r})"
 
 
 def compile(source: str, names: Iterable[str]) -> Compiled:

@@ -17,9 +17,9 @@ from ricci._session import Compiled
 
 __all__ = ["evaluate"]
 
-Chunks = tuple[tuple[int, ...], ...]
-KEPT_SPLITS = 64
-MOST_WHOLE_BYTES = 1 << 16  # Such an input travels with every task.
+_Chunks = tuple[tuple[int, ...], ...]
+_KEPT_SPLITS = 64
+_MOST_WHOLE_BYTES = 1 << 16  # Such an input travels with every task.
 
 
 def evaluate(formula: str | Compiled, /, *values: Any, **named: Any) -> Any:
@@ -46,7 +46,7 @@ def evaluate(formula: str | Compiled, /, *values: Any, **named: Any) -> Any:
     return results[-1]
 
 
-@functools.lru_cache(KEPT_SPLITS)
+@functools.lru_cache(_KEPT_SPLITS)
 def _split(recipe: bytes) -> _core.Split:
     """Each process traces a formula once."""
     formula, specs, whole = pickle.loads(recipe)
@@ -54,7 +54,7 @@ def _split(recipe: bytes) -> _core.Split:
 
 
 def _comes_in_blocks(value: Any) -> bool:
-    return dask.base.is_dask_collection(value) or getattr(value, "nbytes", 0) > MOST_WHOLE_BYTES
+    return dask.base.is_dask_collection(value) or getattr(value, "nbytes", 0) > _MOST_WHOLE_BYTES
 
 
 def _as_dask(name: str, value: Any) -> Any:
@@ -78,7 +78,7 @@ def _along_stage(array: Any, axes: Sequence[int | None], rank: int) -> Any:
     return array
 
 
-def _common_chunks(shape: Sequence[int], sources: Sequence[Any]) -> Chunks:
+def _common_chunks(shape: Sequence[int], sources: Sequence[Any]) -> _Chunks:
     """Cut wherever any source is, and never empty."""
     chunks = []
     for axis, extent in enumerate(shape):
@@ -94,7 +94,7 @@ def _common_chunks(shape: Sequence[int], sources: Sequence[Any]) -> Chunks:
 class _BlockKernel:
     recipe: bytes
     stage: int
-    edges: Chunks  # By axis: where each block starts, and where the last ends.
+    edges: _Chunks  # By axis: where each block starts, and where the last ends.
 
     def __call__(self, *blocks: Any, block_id: tuple[int, ...] = ()) -> Any:
         starts = [edges[index] for edges, index in zip(self.edges, block_id, strict=True)]

@@ -82,8 +82,9 @@ Tensor Formula::run(const Vars& inputs, const Limits& limits) const {
   return core::make_tensor(compiled_->run(compiled_->in_order(inputs), limits));
 }
 
-std::optional<Tensor> Formula::try_at_once(const Vars& inputs) const {
-  core::TensorDataPtr result = compiled_->replay(compiled_->in_order(inputs));
+std::optional<Tensor> detail::try_replay(const Formula& formula, const Vars& inputs) {
+  const core::Compiled& compiled = core::Boundary::compiled(formula);
+  core::TensorDataPtr result = compiled.replay(compiled.in_order(inputs));
   return result ? std::optional(core::make_tensor(std::move(result))) : std::nullopt;
 }
 

@@ -187,10 +187,11 @@ std::optional<Value> PlainRules::combine(const SyntaxNode& node, std::span<const
     return node.name.text() == "real" ? operands[0] : Value(0.0);
   }
   const bool reads_them = node.kind == SyntaxKind::tensor || node.kind == SyntaxKind::format_field;
-  if (node.kind == SyntaxKind::index ? Placeholders::is_unknown(operands[0]) || holds_unknown(operands[1])
-                                     : reads_them && std::ranges::any_of(operands, [&](const Value& one) {
-                                         return holds_unknown(one);
-                                       })) {
+  const auto has_unknown = [&](const Value& one) { return holds_unknown(one); };
+  if (reads_them && std::ranges::any_of(operands, has_unknown)) {
+    refuse_to_record();
+  }
+  if (node.kind == SyntaxKind::index && (Placeholders::is_unknown(operands[0]) || has_unknown(operands[1]))) {
     refuse_to_record();
   }
   return std::nullopt;

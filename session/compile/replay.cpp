@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "algebra/array_algebra.hpp"
+#include "session/compile/stage_tracing.hpp"
 #include "session/scopes/frozen.hpp"
-#include "session/split/tracing.hpp"
 
 namespace ricci::core {
 namespace {
@@ -190,8 +190,11 @@ TensorDataPtr Replays::run(const Compiled& compiled, std::span<const Input> inpu
   std::unique_lock lock(mutex_);
   auto entry = std::ranges::find(entries_, *signature, &Entry::signature);
   if (entry == entries_.end()) {
-    (entries_.size() < most_signatures ? entries_.emplace_back()
-                                       : entries_[evictions_++ % most_signatures]) = {*signature, 1};
+    if (entries_.size() < most_signatures) {
+      entries_.push_back({*signature, 1});
+    } else {
+      entries_[evictions_++ % most_signatures] = {*signature, 1};
+    }
     return nullptr;
   }
   std::shared_ptr<const Replay> replay = entry->replay;

@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "ricci/export.hpp"
@@ -65,6 +66,7 @@ class RICCI_API PlacedAlgebra : public Algebra<std::size_t> {
 template <class N>
 N evaluate_in(Algebra<N>& algebra, const Value& formula, const std::map<std::string, N>& values = {},
               const std::stop_token& stop = {}) {
+  static_assert(!std::is_same_v<N, bool>, "a vector of bool gives no span: wrap it in a struct");
   using Place = std::optional<std::size_t>;
   class Placed final : public detail::PlacedAlgebra {
    public:

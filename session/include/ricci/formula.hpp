@@ -36,10 +36,6 @@ class RICCI_API Formula {
   /// With the inputs by name.
   [[nodiscard]] Tensor run(const Vars& inputs, const Limits& limits = {}) const;
 
-  /// What `run` would give, if earlier calls have shown that for such inputs it is a tensor that takes only
-  /// microseconds. Else nothing, and the program has had no effect. For a caller that must not block.
-  [[nodiscard]] std::optional<Tensor> try_at_once(const Vars& inputs) const;
-
   /// Writes the result into `output`, which has its shape, and a dtype of its kind or a wider one. It may be
   /// an input too. A stop can leave it half written. No input may require a gradient.
   ///
@@ -62,6 +58,10 @@ class RICCI_API Formula {
 RICCI_API Tensor evaluate(std::string_view source, const Vars& inputs = {}, const Limits& limits = {});
 
 namespace detail {
+
+/// What `run` would give, if for such inputs it is a tensor that takes only microseconds. Else nothing, and
+/// the program has had no effect. The one call that finds that out may take up to 20 ms.
+RICCI_API std::optional<Tensor> try_replay(const Formula& formula, const Vars& inputs);
 
 /// The limits may be null.
 using RealEntry = double (*)(const double* arguments, const core::CompiledScalar*, const Limits*);

@@ -16,7 +16,6 @@
 #include "ricci/progress.hpp"
 #include "ricci/raw_file.hpp"
 #include "ricci/session.hpp"
-#include "ricci/split.hpp"
 #include "ricci/tensor.hpp"
 #include "ricci/value.hpp"
 #include "ricci/variables.hpp"

@@ -146,7 +146,7 @@ BOOST_AUTO_TEST_CASE(small_calls_are_replayed_with_the_evaluators_bits) {
       const Vars inputs{{"a", Tensor::random({4, 3}, options, turn)},
                         {"b", Tensor::random({5, 3}, options, turn + 99).slice(0, 1, {})},
                         {"k", turn < 12 ? 0.25 : -1.0}};
-      replayed += formula.try_at_once(inputs) ? 1 : 0;
+      replayed += detail::try_replay(formula, inputs) ? 1 : 0;
       BOOST_TEST(have_same_bits(formula.run(inputs), session.eval(source, {.variables = inputs})), source);
     }
     BOOST_TEST((replayed > 0 || mentions(source, "softmax") || mentions(source, "std")), source);
@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(what_looks_at_elements_or_has_effects_is_never_replayed) {
                              "if a[0] > 0 { a } else { -a }", "a + (clock() < 0)", "(a, a)", "3"}) {
     const Formula formula = session.compile(source, {"a"});
     for (int turn = 0; turn < 6; ++turn) {
-      BOOST_TEST(!formula.try_at_once(inputs), source);
+      BOOST_TEST(!detail::try_replay(formula, inputs), source);
     }
   }
   BOOST_TEST(prints == 0);

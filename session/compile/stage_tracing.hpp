@@ -2,7 +2,7 @@
 
 #include "eval/environment.hpp"
 #include "session/compile/compiled.hpp"
-#include "session/split/stages.hpp"
+#include "session/compile/stages.hpp"
 
 namespace ricci::core {
 

@@ -1,9 +1,12 @@
+#include "ricci/detail/split.hpp"
+
 #include "tests/session/checks.hpp"
 
 namespace ricci::test {
 namespace {
 
 using namespace checks;
+using detail::Split;
 using Axes = std::vector<std::optional<std::size_t>>;
 
 Split split_of(const char* source) {

@@ -1,12 +1,12 @@
-#include "ricci/split.hpp"
+#include "ricci/detail/split.hpp"
 
 #include "algebra/diagnosis.hpp"
 #include "eval/calculus/rules.hpp"
 #include "eval/plan/force.hpp"
 #include "eval/tensor/reduction.hpp"
 #include "expr/build.hpp"
+#include "session/compile/stage_tracing.hpp"
 #include "session/errand.hpp"
-#include "session/split/tracing.hpp"
 #include "session/tensor/handle.hpp"
 #include "session/tensor/views.hpp"
 
@@ -93,7 +93,7 @@ class BlockBuilder {
 }  // namespace
 }  // namespace ricci::core
 
-namespace ricci {
+namespace ricci::detail {
 
 Split::Split(const Formula& formula, const TensorSpecs& in_blocks, const Vars& whole, const Limits& limits) {
   const core::Compiled& compiled = core::Boundary::compiled(formula);
@@ -131,4 +131,4 @@ Tensor Split::run(std::size_t stage, const Extents& starts, const Extents& exten
   return core::make_tensor(core::adopt_elements(context, elements, {}));
 }
 
-}  // namespace ricci
+}  // namespace ricci::detail

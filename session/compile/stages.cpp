@@ -1,4 +1,4 @@
-#include "session/split/stages.hpp"
+#include "session/compile/stages.hpp"
 
 #include "eval/calculus/levels.hpp"
 #include "eval/environment.hpp"

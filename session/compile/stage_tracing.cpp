@@ -1,4 +1,4 @@
-#include "session/split/tracing.hpp"
+#include "session/compile/stage_tracing.hpp"
 
 #include "eval/calculus/levels.hpp"
 #include "eval/tensor/tensor.hpp"

@@ -9,11 +9,12 @@
 #include "ricci/formula.hpp"
 #include "ricci/worker.hpp"
 
-namespace ricci {
-
-namespace core {
+namespace ricci::core {
 struct Stages;
 }
+
+// For the Python package. It follows how the planner works, so any release may change it.
+namespace ricci::detail {
 
 /// A Formula over inputs that come in blocks, as stages that are each one fused kernel for any block. The
 /// host cuts, schedules and combines. Any number of threads may use it.
@@ -60,4 +61,4 @@ class RICCI_API Split {
   std::shared_ptr<const core::Stages> stages_;
 };
 
-}  // namespace ricci
+}  // namespace ricci::detail

@@ -2,9 +2,11 @@
 
 #include "eval/context.hpp"
 #include "expr/graph.hpp"
-#include "ricci/split.hpp"
+#include "ricci/detail/split.hpp"
 
 namespace ricci::core {
+
+using detail::Split;
 
 /// One value in a stage. Every axis is the stage's, so that views have gone.
 struct Piece {
