@@ -25,6 +25,7 @@ constexpr auto else_if_hint = "write `else if`";
 constexpr auto function_hint = "define a function with `f(x) = x^2` or `fn f(x) { ... }`";
 constexpr auto import_hint =
     "functions such as `sin` and `solve` are built in; `import \"file.ric\"` runs a file";
+constexpr auto keywords_hint = "a dict is not spread into keywords; pass it whole, as in `subs(e, d)`";
 constexpr auto lambda_hint = "write a function without a name as `x -> x^2` or `(x, y) -> x + y`";
 constexpr auto loop_hint = "write a counted loop as `for i in range(n) { ... }`, which runs from 0 to n - 1";
 constexpr auto range_hint =
@@ -92,6 +93,8 @@ constexpr auto foreign_signs = std::to_array<ForeignSign>({
     {"=", "<", "write `<=`"},
     {"=", ">", lambda_hint},
     {"\"\"", "\"", "there are no triple quotes; write `\\n` in a string, and `#` before a comment"},
+    {"(", "**", keywords_hint},
+    {", ", "**", keywords_hint},
     {"", "~=", "write `!=`"},
     {"", "@(", lambda_hint},
     {"", "?", conditional_hint},

@@ -264,12 +264,13 @@ Value run_clock(Context& context, const Arguments& /*arguments*/) {
 
 Value run_kind(Context& context, const Arguments& arguments) {
   const Value& value = arguments[0];
-  const char* kind = value.is<TuplePtr>()  ? "tuple"
-                     : value.is<DictPtr>() ? "dict"
-                     : value.is<None>()    ? "none"
-                     : value.is<NodePtr>() ? "tensor"
-                     : value.is_number()   ? "number"
-                                           : "other";
+  const char* kind = value.is<TuplePtr>()    ? "tuple"
+                     : value.is<DictPtr>()   ? "dict"
+                     : value.is<None>()      ? "none"
+                     : value.is<NodePtr>()   ? "tensor"
+                     : value.is<StringPtr>() ? "string"
+                     : value.is_number()     ? "number"
+                                             : "other";
   return make_string(context.budget(), kind);
 }
 
@@ -304,7 +305,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"error", "message", "Stops with an error.", run_error, R"(x = 1; if x < 0 { error("x is negative") })"},
     {"clock", "", "Seconds on a steady clock; only differences have a meaning.", run_clock,
      "start = clock(); clock() >= start  # True"},
-    {"_kind", "x", "tuple, dict, none, tensor, number or other.", run_kind},
+    {"_kind", "x", "tuple, dict, none, tensor, string, number or other.", run_kind},
 });
 
 }  // namespace

@@ -89,7 +89,7 @@ Value rank_strings(Context& context, const Arguments& arguments) {
   boost::unordered_flat_map<std::string_view, std::int64_t, std::hash<std::string_view>> firsts;
   firsts.reserve(strings.size());  // Growing could not be stopped.
   for (std::int64_t index = 0; index < std::ssize(strings); ++index) {
-    const std::string_view text = to_text(strings[index], "unique: each item of a tuple of strings");
+    const std::string_view text = to_text(strings[index], "each item of a tuple of strings");
     pace.step_over_bytes(text.size());
     const auto [found, is_new] = firsts.try_emplace(text, index);
     if (is_new) {

@@ -100,17 +100,25 @@ Value substituted(Context& context, const Value& tree, const Bindings& bindings,
 }
 
 Value run_subs(Context& context, const Arguments& arguments) {
-  if (arguments.more_positional().size() != 1) {
-    fail(ErrorKind::type, "subs takes a formula, and values by name, as in subs(x * y, x=2)");
+  const std::span<const Value> positional = arguments.more_positional();
+  const DictPtr* dict = positional.size() == 2 ? positional.back().get_if<DictPtr>() : nullptr;
+  if (positional.size() != 1 && dict == nullptr) {
+    fail(ErrorKind::type, "subs takes a formula, and values by name or in a dict, as in subs(x * y, x=2)");
   }
   Bindings bindings;
-  for (const Keyword& keyword : arguments.keywords()) {
+  const auto bind_if_free = [&](std::string_view name, const Value& value) {
     const auto& shapes = context.environment().symbol_shapes();
-    const auto declared = shapes.find(keyword.name);
-    bindings.emplace(keyword.name,
-                     Binding{keyword.value, declared != shapes.end() ? declared->second : Shape()});
+    const auto declared = shapes.find(name);
+    bindings.emplace(name, Binding{value, declared != shapes.end() ? declared->second : Shape()});
+  };
+  for (const Keyword& keyword : arguments.keywords()) {
+    bind_if_free(keyword.name, keyword.value);
   }
-  return substituted(context, arguments.more_positional().front(), bindings, "subs", Broadcasting::refused);
+  for (std::size_t index = 0; dict != nullptr && index < (*dict)->size(); ++index) {
+    context.poll();
+    bind_if_free((*dict)->keys()[index], (*dict)->values().items()[index]);
+  }
+  return substituted(context, positional.front(), bindings, "subs", Broadcasting::refused);
 }
 
 /// Gives a value to a symbol, or to each symbol in a tensor or tuple of them.
@@ -239,9 +247,8 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"expand", "expr", "expr with its products and whole powers of sums multiplied out.",
      run_simplify<Goal::expanded>, "sym x; expand((x + 1)^2 - x^2 - 2 * x)  # 1"},
     {"subs", "*expr, **values",
-     "expr with those values, all at once, for the symbols and extents of their names. With no symbol left "
-     "it is "
-     "a number or a tensor.",
+     "expr with those values, all at once, for the symbols and extents of their names. A dict after expr "
+     "gives more. With no symbol left it is a float or a tensor.",
      run_subs, "sym x, y; subs(x * y, x=2, y=3)  # 6.0"},
     {"series", "expr, x, at=0, n=6", "The Taylor polynomial in x about that point, below degree n.",
      run_series, R"(sym x; str(series(cos(x), x, 0, 4))  # "1 - x^2 / 2")"},

@@ -165,7 +165,8 @@ class Application {
     if (exponent == 0.5 && (!tensors_[1] || tensors_[1]->size() == 1)) {
       return map(Op::sqrt, {0});
     }
-    if (exponent == -1 || exponent == 1) {
+    const bool is_formula = tensors_[0] && tensors_[0]->holds_symbols();  // Which would print as `1 * x`.
+    if (exponent == -1 || (exponent == 1 && !is_formula)) {
       known_[1] = Scalar::of(1.0).cast(dtype_);
       return map(exponent == 1 ? Op::multiply : Op::divide, {1, 0});
     }

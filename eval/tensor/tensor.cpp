@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algebra/array_algebra.hpp"
+#include "eval/comparison.hpp"
 #include "eval/containers.hpp"
 #include "eval/convert.hpp"
 #include "eval/environment.hpp"
@@ -122,6 +123,21 @@ NodePtr convert_value(Context& context, const Value& value, std::optional<DType>
   fail(ErrorKind::type, "expected a tensor or a number, not {}", describe(value));
 }
 
+/// The first value, among the items or in their tuples, that no tensor can hold.
+const Value* first_without_elements(Context& context, std::span<const Value> items) {
+  for (const Value& item : items) {
+    context.poll();
+    const auto* tuple = item.get_if<TuplePtr>();
+    // Only its own items, since tuples that share their parts may stand for very many.
+    for (const Value& member : tuple != nullptr ? (*tuple)->items() : std::span(&item, 1)) {
+      if (!converts_to_tensor(member)) {
+        return &member;
+      }
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 DType dtype_of_number(const Value& number) {
@@ -160,8 +176,9 @@ Value tensor_literal(Context& context, std::span<const Value> items) {
   if (!items.empty() && std::ranges::all_of(items, &Value::is<StringPtr>)) {
     return make_tuple(context.budget(), {items.begin(), items.end()});
   }
-  if (std::ranges::any_of(items, &Value::is<None>)) {
-    fail(ErrorKind::type, "[…] is a tensor, and cannot hold None: write a tuple, as in (None, 0)");
+  if (const Value* misfit = first_without_elements(context, items)) {
+    fail(ErrorKind::type, "[…] is a tensor, and cannot hold {}: write a tuple, as in (a, b)",
+         describe(*misfit));
   }
   return stack_items(context, items, std::nullopt, context.environment().default_device(), 0);
 }

@@ -19,6 +19,13 @@ constexpr std::int64_t longest_side = 1'000'000;
 
 constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 
+void require_short_sides(std::int64_t width, std::int64_t height) {
+  if (std::max(height, width) > longest_side) {
+    fail(ErrorKind::limit, "it has {} by {} pixels, past the limit of {} a side", width, height,
+         longest_side);
+  }
+}
+
 struct LibPng {
   SharedLibrary library{RICCI_LIBPNG, ".png files need libpng"};
 
@@ -154,10 +161,7 @@ void read_header(png_structp png, png_infop info, InputFile& file) {
     fail(ErrorKind::file, "it is cut short: its header claims {} by {} pixels, which {} bytes cannot hold",
          width, height, *found);
   }
-  if (std::max(height, width) > longest_side) {
-    fail(ErrorKind::limit, "it has {} by {} pixels, past the limit of {} a side", width, height,
-         longest_side);
-  }
+  require_short_sides(width, height);
 }
 
 /// Asks for one whole sample of each channel in the machine's byte order, and gives the number of passes.
@@ -203,11 +207,11 @@ int colour_type_of(const Array& image) {
   }
   const Shape& shape = image.shape();
   const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
-  if (shape.size() < 2 || shape.size() > 3 || image.size() == 0 || channels > std::ssize(types) ||
-      std::max(shape[0], shape[1]) > longest_side) {
-    fail(ErrorKind::shape, "a PNG is (H, W) or (H, W, C), with sides of 1 to {} and 1 to 4 channels, not {}",
-         longest_side, to_string(shape));
+  if (shape.size() < 2 || shape.size() > 3 || image.size() == 0 || channels > std::ssize(types)) {
+    fail(ErrorKind::shape, "a PNG is (H, W) or (H, W, C), not empty and with 1 to 4 channels, not {}",
+         to_string(shape));
   }
+  require_short_sides(shape[1], shape[0]);
   return types.at(channels - 1);
 }
 

@@ -102,6 +102,8 @@ BOOST_AUTO_TEST_CASE(distinct_elements) {
       {R"(unique(("b", "é", "", "b", "a"), True, True, True)[1])", "int64 (4,) 2 4 0 1"},
       {R"(unique(("b", "é", "", "b", "a"), True, True, True)[2])", "int64 (5,) 2 3 0 2 1"},
       {R"(unique(("b", "é", "", "b", "a"), True, True, True)[3])", "int64 (4,) 1 1 2 1"},
+      {R"(argsort(("b", "é", "", "b", "a")))", "int64 (5,) 2 4 0 3 1"},
+      {R"([sort(("b", "", "b", "a")) == ("", "a", "b", "b")])", "bool (1,) 1"},
   });
 }
 

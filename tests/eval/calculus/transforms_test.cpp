@@ -111,6 +111,8 @@ BOOST_AUTO_TEST_CASE(levels_are_not_confused) {
       {"grad(x -> grad(y -> detach(x * y) * y)(x))(3.0)", "0.0"},
       {"grad(a -> sum(vmap(x -> a * x * detach(a))([1.0, 2.0])))(2.0)", "6.0"},
       {"pull = vjp(x -> x^3, 2.0)[1]; (pull(1.0), grad(c -> pull(c^2)[0])(1.0))", "((12.0,), 24.0)"},
+      {"sym x, y; subs(x * y, dict(x=2, y=3), y=5)", "10.0"},
+      {"sym x; (x^1, diff(x^1, x))", "(x^1, 1)"},
       {"grad(a -> { sym x; subs(diff(a^2 * x^2, x), x=3) })(2.0)", "24.0"},
       {"sym x; subs(grad(y -> y^3)(x), x=2)", "12.0"},
   });
@@ -225,6 +227,7 @@ BOOST_AUTO_TEST_CASE(bad_input) {
       {"grad(x -> { x[[5]]; x[0] })(ones(2))", "out of range"},
       {"vmap(max)([1], [1, 2])", "differ in size"},
       {"vmap(max, in_axes=[None, 0])(1, [1, 2])", "cannot hold None: write a tuple"},
+      {"vmap(max, in_axes=[(0, 'a')])(1)", "cannot hold a string: write a tuple"},
       {"f(x, k=2) = x^k; grad(f)(1.0, k=3)", "pass 'k' by position"},
       {"vmap(sin, out_axes=None)([1, 2])", "not the same for all the slices"},
       {"vmap(sin)(1.0)", "no axis"},

@@ -235,6 +235,7 @@ BOOST_AUTO_TEST_CASE(png_forms_and_faults) {
     } })"));
   fails("save(path, ones((2, 2)))", "uint8 or uint16", Kind::type);
   fails("save(path, ones((2, 2, 5), uint8))", "(2, 2, 5)", Kind::shape);
+  fails("save(path, ones((1, 1000001), uint8))", "1000001 by 1 pixels", Kind::limit);
   for (std::size_t size = 8; size < two_bit_grey_png.size(); ++size) {
     load_fails("x.png", two_bit_grey_png.substr(0, size), "cut short");
   }
