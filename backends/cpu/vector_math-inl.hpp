@@ -9,8 +9,8 @@
 #include <hwy/highway.h>
 
 #include <bit>
-#include <cstring>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "algebra/scalar_ops.hpp"
@@ -21,7 +21,11 @@
 #undef RICCI_SLEEF_F32
 #undef RICCI_SLEEF_F64
 #undef RICCI_SLEEF_ONE
-#if HWY_TARGET == HWY_AVX3
+#if defined(__clang__) && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2)
+// Whatever a function's target, Clang passes wide vectors on the stack, where SLEEF does not look.
+#define RICCI_SLEEF_F32(name, ulps) Sleef_finz_##name##f1_##ulps##purecfma
+#define RICCI_SLEEF_F64(name, ulps) Sleef_finz_##name##d1_##ulps##purecfma
+#elif HWY_TARGET == HWY_AVX3
 #define RICCI_SLEEF_BYTES 64
 #define RICCI_SLEEF_F32(name, ulps) Sleef_finz_##name##f16_##ulps##avx512f
 #define RICCI_SLEEF_F64(name, ulps) Sleef_finz_##name##d8_##ulps##avx512f

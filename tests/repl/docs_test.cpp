@@ -97,7 +97,9 @@ class Reader : Program {
       user_->terminal.resize(80, 24);
     }
     BOOST_TEST(user_->prompt == line.substr(0, 4));
-    return user_->enter(boost::trim_left_copy(line.substr(4)));
+    const std::regex progress(
+        "\r?\33\\[K[^\33\n]*(?=\33)|\r?\33\\[K");  // It shows on a slow or busy machine.
+    return std::regex_replace(user_->enter(boost::trim_left_copy(line.substr(4))), progress, "");
   }
 
   std::string script_;

@@ -127,7 +127,8 @@ BOOST_AUTO_TEST_CASE(folding_gives_the_bits_of_whole_vectors_and_tails) {
         const std::array operands{scalar_of(x.at(index), dtype), scalar_of(y.at(index), dtype)};
         return to_element(host_algebra().fold(row.op, {operands.data(), row.arity}));
       });
-      BOOST_TEST(difference(computed(mapped), folded, 0, true) == "", row.name << " of " << info(dtype).name);
+      const std::string found = difference(computed(mapped), folded, 0, true);
+      BOOST_TEST(found.empty(), row.name << ": " << found);
     }
   }
 }
