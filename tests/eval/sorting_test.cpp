@@ -175,7 +175,7 @@ BOOST_AUTO_TEST_CASE(refusals) {
       {"searchsorted(ones((2, 2)), 1)", "searches a vector"},
       {R"(searchsorted([1], 1, side="middle"))", "side is"},
       {"searchsorted([1, 2], 1, sorter=[0, 2])", "out of range"},
-      {R"(unique(("a", 1)))", "unique"},
+      {R"(unique(("a", 1)))", "each item of a tuple of strings"},
       {"diff([1, 2], -1)", "n must be an integer of 0 or more"},
       {"bincount([1, -2])", "-2 is negative"},
       {"bincount([1.5])", "takes integers"},
