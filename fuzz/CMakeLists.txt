@@ -2,7 +2,9 @@
 function(ricci_add_fuzzer name source)
   if(RICCI_FUZZERS)
     add_executable(fuzz_${name} ${source})
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    # Clang would put the C++ library before ASan's, which has to be loaded first.
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -nostdlib++)
+    target_link_libraries(fuzz_${name} PRIVATE stdc++)
   else()
     add_library(fuzz_${name} OBJECT ${source})
   endif()
