@@ -16,7 +16,7 @@ bool is_long_sum(const GraphNode& node) {
   for (std::size_t additions = 0; !terms.empty();) {
     const GraphNode& term = *terms.back();
     terms.pop_back();
-    if (term.primitive() == Primitive(Map{Op::add}) || term.primitive() == Primitive(Map{Op::subtract})) {
+    if (is_formula_of(term, Op::add) || is_formula_of(term, Op::subtract)) {
       if (++additions == most_terms) {
         return true;
       }

@@ -156,8 +156,9 @@ void Expansion::decide_quotient(Series& series) {
   }
   const NodePtr& coefficient = first->coefficient;
   if (!coefficient) {
-    refuse_series(
-        fmt::format("a division by zero, or by what is zero up to degree {}", farthest_leading_degree));
+    fail(ErrorKind::value,
+         "series: a division by zero, or by what is zero up to degree {}, which is the limit",
+         farthest_leading_degree);
   }
   if (coefficient->rank() > 0 && !coefficient->lacks_value() &&
       any_true(context_, Term(context_, untraced(context_, coefficient)).equals(0.0).node())) {

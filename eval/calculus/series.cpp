@@ -25,10 +25,6 @@ bool has_small_operands(const GraphNode& node) {
   return std::ranges::all_of(node.operands(), [](const NodePtr& operand) { return is_small(*operand); });
 }
 
-bool is_map(const GraphNode& node, Op op) {
-  return node.primitive() == Primitive(Map{op});
-}
-
 /// Of a point that holds symbols, only the constants in it can be judged.
 bool is_finite(Context& context, const NodePtr& point) {
   if (!point->lacks_value()) {
@@ -44,7 +40,7 @@ bool is_finite(Context& context, const NodePtr& point) {
 
 /// `coefficient * power`, with the power over the fraction's bar: `2 * x^5 / 15`.
 NodePtr term_of(const NodePtr& coefficient, const NodePtr& power) {
-  if (is_map(*coefficient, Op::negative) || is_map(*coefficient, Op::divide)) {
+  if (is_formula_of(*coefficient, Op::negative) || is_formula_of(*coefficient, Op::divide)) {
     Operands operands = coefficient->operands();
     operands[0] = term_of(operands[0], power);
     return with_operands(coefficient, std::move(operands));

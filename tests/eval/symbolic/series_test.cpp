@@ -48,6 +48,16 @@ BOOST_AUTO_TEST_CASE(functions_agree_with_their_repeated_derivatives) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_point_may_be_any_float) {
+  const std::string cosine = "cos(0.5) - sin(0.5) * (x - 0.5) - cos(0.5) * (x - 0.5)^2 / 2";
+  check_series({
+      {"cos(x), x, 0.5, 3", cosine},
+      {"sqrt((-x)^2), x, 0.5, 3", "x"},
+      {"(x < 2) * log(-x), x, -0.5, 3", "log(0.5) - 2 * (x + 0.5) - 2 * (x + 0.5)^2"},
+      {"abs(exp(x) - 2), x, 0.5, 2", "2 - exp(0.5) * (x + 0.5)"},
+  });
+}
+
 BOOST_AUTO_TEST_CASE(removable_singularities_are_removed) {
   check_series({
       {"sin(x) / x, x, 0, 5", "1 - x^2/6 + x^4/120"},
