@@ -174,7 +174,8 @@ Pass::Content Pass::content_of(const NodePtr& node) {
   could_list_symbols_ = could_list_symbols_ || (has_small_symbol && has_list);
   const bool would_swell =
       as<MatrixFunction>(node) != nullptr && node->operands()[0]->shape().back() > largest_order(strategy_);
-  if (content == Content::opaque || !Entries::sees_through(*node) || would_swell) {
+  const bool must_stay_whole = content != Content::listed && looks_for_extreme(node);
+  if (content == Content::opaque || !Entries::sees_through(*node) || would_swell || must_stay_whole) {
     return Content::opaque;
   }
   const bool is_row_of_identity = as<View>(node) != nullptr && node->rank() == 1 &&

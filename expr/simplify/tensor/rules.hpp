@@ -17,6 +17,11 @@ namespace ricci::core::indexed {
 /// Whether each axis of the source is either taken whole by one axis of the view, or fixed at an index.
 bool is_selection(const View& view, const Shape& shape, const Shape& source_shape);
 
+/// Whether the node compares computed elements with an extreme, as `e == max(e)` does. That finds the winner
+/// only while both sides round alike, so its elements are never written another way than the extreme's
+/// operand.
+bool looks_for_extreme(const NodePtr& node);
+
 /// The view of a tensor of that rank at index 0 of the axes that are not `kept`.
 View view_along(const AxisSet& kept, std::size_t rank);
 

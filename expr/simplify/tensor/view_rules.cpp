@@ -53,7 +53,33 @@ bool starts_with_columns(const View& view) {
   return first != view.axes.end() && first->source == 1 && std::any_of(first + 1, view.axes.end(), moves);
 }
 
+/// What is left without the primitives that only move elements.
+const NodePtr& unmoved(const NodePtr& node) {
+  const NodePtr* source = &node;
+  while (as<View>(*source) != nullptr || as<Reshape>(*source) != nullptr || as<Gather>(*source) != nullptr) {
+    source = &(*source)->operands().front();
+  }
+  return *source;
+}
+
+bool is_extreme(const NodePtr& node) {
+  const auto chooses = [](std::optional<Op> op) { return op == Op::minimum || op == Op::maximum; };
+  const auto* reduce = as<Reduce>(node);
+  const auto* scatter = as<Scatter>(node);
+  return (reduce != nullptr && chooses(reduce->op)) || (scatter != nullptr && chooses(scatter->combine));
+}
+
 }  // namespace
+
+bool looks_for_extreme(const NodePtr& node) {
+  if (!is_map(node, Op::equal, Op::not_equal, Op::less, Op::less_equal, Op::greater, Op::greater_equal)) {
+    return false;
+  }
+  const NodePtr& left = unmoved(node->operands()[0]);
+  const NodePtr& right = unmoved(node->operands()[1]);
+  const auto is_computed = [](const NodePtr& side) { return is_formula(*side) && !side->operands().empty(); };
+  return (is_extreme(right) && is_computed(left)) || (is_extreme(left) && is_computed(right));
+}
 
 bool is_selection(const View& view, const Shape& shape, const Shape& source_shape) {
   AxisSet taken;
@@ -104,7 +130,7 @@ NodePtr Rules::view_of(const NodePtr& source, const View& how, const Shape& shap
   if (facts(source).is_zero) {
     return table_.intern(make_zeros({source->dtype(), shape}, source->device()));
   }
-  if (as<Symbol>(source) != nullptr) {
+  if (as<Symbol>(source) != nullptr || looks_for_extreme(source)) {
     return nullptr;
   }
   const Step step(*this);
@@ -137,7 +163,7 @@ NodePtr Rules::view_of_map(const NodePtr& map, const View& how, const Shape& sha
   }
   steps_ -= facts(map).region / 4;
   const std::function<NodePtr(const NodePtr&)> sunk = [&](const NodePtr& node) {
-    if (as<Map>(node) == nullptr) {
+    if (as<Map>(node) == nullptr || looks_for_extreme(node)) {
       return view(node, how, shape);
     }
     Operands operands;
