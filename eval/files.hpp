@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "algebra/shape.hpp"
+#include "algebra/array.hpp"
 #include "eval/context.hpp"
 #include "eval/table_options.hpp"
 #include "eval/value.hpp"
@@ -30,6 +30,9 @@ class IFiles {
 
   /// As `save`, leaves the old file whole if it fails.
   virtual void save_text(Context& context, const std::filesystem::path& path, std::string_view text) = 0;
+
+  /// What `save` would write to a .png file, for a dense array on the host.
+  virtual std::string png_bytes(Context& context, const Array& image) = 0;
 };
 
 }  // namespace ricci::core

@@ -6,6 +6,7 @@
 #include <array>
 #include <csetjmp>
 #include <exception>
+#include <functional>
 
 #include "algebra/error.hpp"
 #include "algebra/shared_library.hpp"
@@ -138,9 +139,11 @@ void read_bytes(png_structp png, png_bytep bytes, std::size_t count) {
   });
 }
 
+using Sink = std::function<void(std::string_view)>;
+
 void write_bytes(png_structp png, png_bytep bytes, std::size_t count) {
   Codec::call_back(png, [&] {
-    static_cast<OutputFile*>(libpng().get_io_ptr(png))->write({reinterpret_cast<const char*>(bytes), count});
+    (*static_cast<Sink*>(libpng().get_io_ptr(png)))({reinterpret_cast<const char*>(bytes), count});
   });
 }
 
@@ -148,8 +151,8 @@ void read_header(png_structp png, png_infop info, InputFile& file) {
   const LibPng& lib = libpng();
   lib.set_read_fn(png, &file, read_bytes);
   lib.set_sig_bytes(png, signature.size());
-  lib.set_user_limits(png, PNG_UINT_31_MAX,
-                      PNG_UINT_31_MAX);  // They are checked below, with a better message.
+  // The sides are checked below, with a better message.
+  lib.set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   lib.set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
   lib.set_benign_errors(png, 0);
   lib.set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // Texts and profiles stay deflated.
@@ -215,6 +218,21 @@ int colour_type_of(const Array& image) {
   return types.at(channels - 1);
 }
 
+void encode(const Array& array, const std::stop_token& stop, Sink sink) {
+  const int colour_type = colour_type_of(array);
+  Codec(Codec::Role::writer).run([&](png_structp png, png_infop info) {
+    const LibPng& lib = libpng();
+    lib.set_write_fn(png, &sink, write_bytes, [](png_structp) {});
+    lib.set_IHDR(png, info, static_cast<png_uint_32>(array.shape()[1]),
+                 static_cast<png_uint_32>(array.shape()[0]), array.dtype == DType::uint16 ? 16 : 8,
+                 colour_type, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    lib.write_info(png, info);
+    lib.set_swap(png);
+    for_each_row(array, stop, [&](png_bytep row) { lib.write_row(png, row); });
+    lib.write_end(png, nullptr);
+  });
+}
+
 }  // namespace
 
 Array read_png(InputFile& file, Allocator& allocator) {
@@ -236,18 +254,13 @@ Array read_png(InputFile& file, Allocator& allocator) {
 }
 
 void write_png(OutputFile& file, const Array& array) {
-  const int colour_type = colour_type_of(array);
-  Codec(Codec::Role::writer).run([&](png_structp png, png_infop info) {
-    const LibPng& lib = libpng();
-    lib.set_write_fn(png, &file, write_bytes, [](png_structp) {});
-    lib.set_IHDR(png, info, static_cast<png_uint_32>(array.shape()[1]),
-                 static_cast<png_uint_32>(array.shape()[0]), array.dtype == DType::uint16 ? 16 : 8,
-                 colour_type, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    lib.write_info(png, info);
-    lib.set_swap(png);
-    for_each_row(array, file.stop(), [&](png_bytep row) { lib.write_row(png, row); });
-    lib.write_end(png, nullptr);
-  });
+  encode(array, file.stop(), [&](std::string_view bytes) { file.write(bytes); });
+}
+
+std::string encode_png(const Array& array, const std::stop_token& stop) {
+  std::string png;
+  encode(array, stop, [&](std::string_view bytes) { png += bytes; });
+  return png;
 }
 
 }  // namespace ricci::core

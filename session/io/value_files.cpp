@@ -8,6 +8,7 @@
 #include "eval/tensor/tensor.hpp"
 #include "session/io/files.hpp"
 #include "session/io/large_npy.hpp"
+#include "session/io/png.hpp"
 
 namespace ricci::core {
 namespace {
@@ -178,6 +179,10 @@ void ValueFiles::save_raw(Context& context, const fs::path& path, const Value& v
 
 void ValueFiles::save_text(Context& context, const fs::path& path, std::string_view text) {
   save_bytes(path, text, context.stop());
+}
+
+std::string ValueFiles::png_bytes(Context& context, const Array& image) {
+  return encode_png(image, context.stop());
 }
 
 DictPtr nest_at_dots(Context& context, const Dict& flat) {

@@ -19,6 +19,7 @@ class ValueFiles final : public IFiles {
   void save(Context& context, const std::filesystem::path& path, const Value& value) override;
   void save_raw(Context& context, const std::filesystem::path& path, const Value& value) override;
   void save_text(Context& context, const std::filesystem::path& path, std::string_view text) override;
+  std::string png_bytes(Context& context, const Array& image) override;
 
  private:
   [[nodiscard]] TableOptions with_threads(TableOptions options) const {

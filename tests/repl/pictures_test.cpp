@@ -190,6 +190,16 @@ BOOST_AUTO_TEST_CASE(labels_are_text_without_controls) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_title_is_centred_by_its_width) {
+  const auto indent = [&](const std::string& title) {
+    return lines_of("plot([1, 2], title='" + title + "')").front().find('a');
+  };
+  BOOST_TEST(indent("aa✅✅✅✅") == indent("aaxxxxxxxx"));
+  BOOST_TEST(indent("aa中中中中") == indent("aaxxxxxxxx"));
+  BOOST_TEST(indent("aa\u05B0\u05B1\u05B2\u05B3") == indent("aa"));
+  BOOST_TEST(indent("aa") == indent("aaxxxxxxxx") + 4);
+}
+
 BOOST_AUTO_TEST_CASE(a_million_points_make_a_small_file_that_keeps_a_spike) {
   const std::string spike = svg_of("y = zeros(1_000_000); y[500_001] = 1; plot(y)");
   check_holds(spike, "L330.0 24.0");
