@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "algebra/error.hpp"
@@ -21,11 +22,13 @@ namespace fs = std::filesystem;
 /// How much is moved between two looks at the stop token.
 constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
 
+/// And how long a pipe is waited for.
+constexpr int patience_ms = 20;
+
 /// Waits until the descriptor is ready for `event`, then gives the bytes that `transfer` moves.
 template <class Transfer>
 std::size_t when_ready(const Descriptor& descriptor, short event, const std::stop_token& stop,
                        Transfer transfer) {
-  constexpr int patience_ms = 20;
   while (true) {
     throw_if_stopped(stop);
     pollfd request{descriptor.get(), event, 0};
@@ -183,8 +186,13 @@ OutputFile::OutputFile(const fs::path& path, std::stop_token stop) : stop_(std::
     fail_with_errno();
   }
   if (exists && !S_ISREG(status.st_mode)) {
-    if (!descriptor_.open(path, O_WRONLY)) {
-      fail_with_errno();
+    while (!descriptor_.open(path, O_WRONLY)) {
+      const bool lacks_reader = errno == ENXIO && S_ISFIFO(status.st_mode);
+      if (!lacks_reader) {
+        fail_with_errno();
+      }
+      throw_if_stopped(stop_);
+      std::this_thread::sleep_for(std::chrono::milliseconds(patience_ms));
     }
     return;
   }

@@ -337,6 +337,21 @@ BOOST_AUTO_TEST_CASE(pipes_are_read_to_their_end_or_to_a_stop) {
   BOOST_CHECK_THROW(static_cast<void>(load(folder / "pipe.txt")), Cancelled);
 }
 
+BOOST_AUTO_TEST_CASE(saving_to_a_pipe_waits_for_a_reader_or_a_stop) {
+  const fs::path pipe = folder / "pipe.txt";
+  BOOST_REQUIRE(mkfifo(pipe.c_str(), S_IRWXU) == 0);
+  std::string received;
+  std::jthread reader([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    received = read_text(pipe, 100);
+  });
+  save_bytes(pipe, "late", stop.get_token());
+  reader.join();
+  BOOST_TEST(received == "late");
+  stop.request_stop();
+  BOOST_CHECK_THROW(save_bytes(pipe, "unread", stop.get_token()), Cancelled);
+}
+
 BOOST_AUTO_TEST_CASE(limits_hold) {
   BOOST_TEST(read_text(folder.write("x.ric", "abc"), 3) == "abc");
   check_fails(ErrorKind::limit, "limit of 2 B", [&] { read_text(folder / "x.ric", 2); });
