@@ -20,7 +20,7 @@ set_target_properties(${binaries} ricci_shared PROPERTIES BUILD_WITH_INSTALL_RPA
 
 install(TARGETS ${binaries} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS ricci_shared EXPORT ricci INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY algebra/include/ session/include/ TYPE INCLUDE)
+install(DIRECTORY algebra/include/ session/include/ TYPE INCLUDE PATTERN detail EXCLUDE)
 install(FILES repl/ricci.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)

@@ -4,37 +4,11 @@
 
 #include "repl/streams.hpp"
 #include "repl/terminal.hpp"
+#include "ricci/detail/front_ends.hpp"
 #include "ricci/session.hpp"
 
 namespace ricci::repl {
 namespace {
-
-std::string_view name_of(Error::Kind kind) {
-  using enum Error::Kind;
-  switch (kind) {
-    case syntax:
-      return "syntax";
-    case incomplete:
-      return "incomplete";
-    case name:
-      return "name";
-    case type:
-      return "type";
-    case shape:
-      return "shape";
-    case value:
-      return "value";
-    case file:
-      return "file";
-    case device:
-      return "device";
-    case limit:
-      return "limit";
-    case cancelled:
-      return "cancelled";
-  }
-  return "unknown";
-}
 
 void set_place(Session& session, const Position& position) {
   session.set("file", std::string_view(position.file));
@@ -70,7 +44,7 @@ void set_diagnosis(Session& session, const Diagnosis& diagnosis) {
 std::string to_json(const Error& error) {
   Session session({.threads = 1});
   set_diagnosis(session, error.diagnosis() != nullptr ? *error.diagnosis() : Diagnosis());
-  session.set("kind", name_of(error.kind()));
+  session.set("kind", detail::name_of(error.kind()));
   session.set("message", std::string_view(error.what()));
   if (const Position* position = error.position()) {
     set_place(session, *position);

@@ -7,6 +7,7 @@
 
 #include "repl/streams.hpp"
 #include "repl/terminal.hpp"
+#include "ricci/detail/front_ends.hpp"
 
 namespace ricci::repl {
 namespace {
@@ -95,6 +96,10 @@ void Runner::run_program(const std::stop_token& stop) {
   if (options_.check) {
     check_program(std::move(script), stop);
     return;
+  }
+  // A slip in the name must not cost a long run its result.
+  if (options_.output) {
+    detail::check_destination(*options_.output);
   }
   bind_names(stop);
   const Value value = evaluate(std::move(script), stop);

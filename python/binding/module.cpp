@@ -6,6 +6,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <ricci/detail/front_ends.hpp>
 #include <ricci/detail/split.hpp>
 
 #include "python/binding/conversion.hpp"
@@ -16,12 +17,6 @@ namespace {
 
 using namespace nb::literals;
 using detail::Split;
-
-const char* name_of(Error::Kind kind) {
-  constexpr std::array names{"syntax", "incomplete", "name",   "type",  "shape",
-                             "value",  "file",       "device", "limit", "cancelled"};
-  return names.at(static_cast<std::size_t>(kind));
-}
 
 nb::object decoded(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
@@ -36,9 +31,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::object type = nb::module_::import_("ricci._errors")
                                 .attr(error.kind() == Error::Kind::cancelled ? cancelled : "Error");
     const Position* place = error.position();
-    const nb::object raised = type(decoded(error.report()), name_of(error.kind()), decoded(error.what()),
-                                   place != nullptr ? std::optional(place->line) : std::nullopt,
-                                   place != nullptr ? std::optional(place->column) : std::nullopt);
+    const nb::object raised =
+        type(decoded(error.report()), detail::name_of(error.kind()), decoded(error.what()),
+             place != nullptr ? std::optional(place->line) : std::nullopt,
+             place != nullptr ? std::optional(place->column) : std::nullopt);
     PyErr_SetObject(type.ptr(), raised.ptr());
   }
 }

@@ -8,26 +8,18 @@
 
 #include "repl/prompt/topics.hpp"
 #include "repl/terminal.hpp"
+#include "ricci/detail/front_ends.hpp"
 
 namespace ricci::repl {
 namespace {
 
 constexpr const char* explained_name = "<explain>";
 
+using detail::bytes_text;
 using Row = std::vector<std::string>;
 
 [[noreturn]] void refuse(const std::string& message) {
   throw Error(Error::Kind::syntax, message);
-}
-
-std::string bytes_text(std::size_t bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; amount >= 1024; ++unit) {
-    amount /= 1024;
-  }
-  return fmt::format("{:.4g} {}", amount, units.at(unit));
 }
 
 std::string table_text(const std::vector<Row>& rows) {

@@ -1,5 +1,7 @@
 #include "session/io/files.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
@@ -118,6 +120,15 @@ void save_file(const fs::path& path, const Contents& contents, const std::stop_t
       format.write_dict(file, std::get<Entries>(contents));
     }
     file.commit();
+  });
+}
+
+void check_savable(const fs::path& path) {
+  naming_the_file("save", path, [&] {
+    format_of(path);
+    if (access((path.parent_path() / ".").c_str(), F_OK) != 0) {
+      fail_with_errno();
+    }
   });
 }
 

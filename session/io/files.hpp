@@ -19,6 +19,9 @@ Contents load_file(const std::filesystem::path& path, const TableOptions& option
 
 void save_file(const std::filesystem::path& path, const Contents& contents, const std::stop_token& stop);
 
+/// Fails as `save_file` would, if the path has no known format or its folder is missing. Writes nothing.
+void check_savable(const std::filesystem::path& path);
+
 /// Whether the path's extension is that of a text table.
 bool names_text_table(const std::filesystem::path& path);
 

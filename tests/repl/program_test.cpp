@@ -83,6 +83,12 @@ BOOST_AUTO_TEST_CASE(inputs_and_outputs_work_in_the_sandbox) {
   refuses({"-i", "A=absent.npy", "-e", "A"}, 1, "absent.npy");
 }
 
+BOOST_AUTO_TEST_CASE(a_slip_in_the_outputs_name_is_found_before_the_run) {
+  refuses({"-e", "error('ran')", "-o", "x.nyp"}, 1, "no known format");
+  refuses({"-e", "error('ran')", "-o", "absent/x.npy"}, 1, "no such file or directory");
+  refuses({"-e", "error('ran')", "-o", "x.npy"}, 1, "error: ran");
+}
+
 BOOST_AUTO_TEST_CASE(a_dict_goes_out_and_comes_in_as_variables) {
   for (const char* file : {"p.npz", "lr=0.1/p.SafeTensors"}) {
     folder.write("lr=0.1/note", "");
