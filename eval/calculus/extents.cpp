@@ -16,7 +16,7 @@ constexpr auto shape_agnostic = std::to_array<std::string_view>({
     "array", "astype", "copy", "zeros_like", "ones_like", "full_like", "full",
     "sum", "prod", "mean", "any", "all", "min", "max", "_min", "_max", "cumsum", "cumprod",
     "solve", "inv", "det", "slogdet", "cholesky", "_inv_for", "_factor_dtype", "_square_matrices",
-    "_identities_like", "_sort", "_argsort"});
+    "_identities_like", "_sort", "_argsort", "_rank_strings"});
 // clang-format on
 
 bool takes_symbolic_shapes(const Builtin& builtin) {

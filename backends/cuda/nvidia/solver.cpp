@@ -101,7 +101,8 @@ struct Routines {
 
 struct Solver::Api {
   // Its version is not the toolkit's.
-  SharedLibrary library{"libcusolver.so." BOOST_PP_STRINGIZE(CUSOLVER_VER_MAJOR), "factorisations on a GPU need cuSOLVER, from the CUDA Toolkit"};
+  static constexpr const char* soname = "libcusolver.so." BOOST_PP_STRINGIZE(CUSOLVER_VER_MAJOR);
+  SharedLibrary library{soname, "factorisations on a GPU need cuSOLVER, from the CUDA Toolkit"};
   RICCI_ENTRY_POINT(cusolverDnCreate);
   RICCI_ENTRY_POINT(cusolverDnDestroy);
   RICCI_ENTRY_POINT(cusolverDnSetStream);
