@@ -284,10 +284,11 @@ BOOST_AUTO_TEST_CASE(sums_products_and_slices_keep_their_bits) {
 
 BOOST_AUTO_TEST_CASE(small_tensors_need_no_plan) {
   const std::size_t before = environment().plans().misses();
-  outcome(
-      "x = [0.1, 0.2, 0.3]; A = [x, x, x]; for i in range(9) { x = where(x > 0, A @ x, 1) / norm(x); x[1:] "
-      "+= mean(x) }",
-      0);
+  const std::string source = R"(
+    x = [0.1, 0.2, 0.3]; A = [x, x, x]
+    for i in range(9) { x = where(x > 0, A @ x, 1) / norm(x); x[1:] += mean(x) }
+    x.shape)";
+  BOOST_TEST(outcome(source, 0) == "(3,)");
   BOOST_TEST(environment().plans().misses() == before);
 }
 
@@ -303,10 +304,11 @@ BOOST_AUTO_TEST_CASE(products_and_nans_keep_their_bits) {
        {"(A @ A) @ v", "v @ (A @ A)", "(A @ A).T @ v", "matmul(matmul(A, A), v)", "dot(dot(A, A), v)",
         "dot(A @ A, v)", "A[:, 1] @ A", "A @ A[:, 2]", "tanh(A @ v)", "signbit(sum(z / z))",
         "copysign(1.0, realize(z / z))", "copysign(1.0, realize(-(z / z)))"}) {
-    agreed(fmt::format(
+    const std::string values = agreed(fmt::format(
         "seed(1); A = realize(rand((11, 11))); v = realize(rand(11)); z = realize(v * 0); all = ()\n"
         "for turn in range(4) {{ all += (map(float, ravel({})),) }}; all",
         formula));
+    BOOST_TEST(values.starts_with("(("), formula << " gave " << values);
   }
 }
 

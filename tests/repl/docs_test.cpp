@@ -97,8 +97,8 @@ class Reader : Program {
       user_->terminal.resize(80, 24);
     }
     BOOST_TEST(user_->prompt == line.substr(0, 4));
-    const std::regex progress(
-        "\r?\33\\[K[^\33\n]*(?=\33)|\r?\33\\[K");  // It shows on a slow or busy machine.
+    // The progress line shows on a slow or busy machine.
+    const std::regex progress("\r?\33\\[K[^\33\n]*(?=\33)|\r?\33\\[K");
     return std::regex_replace(user_->enter(boost::trim_left_copy(line.substr(4))), progress, "");
   }
 

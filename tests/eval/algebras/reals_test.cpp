@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <sstream>
 
 #include "tests/eval/tables.hpp"
 #include "tests/session/checks.hpp"
@@ -161,6 +162,36 @@ class Spelling final : public Algebra<std::string> {
     return text + ")";
   }
 };
+
+/// Its numbers are the enumerators of the operations that gave them.
+class LastOperation final : public Algebra<int> {
+ public:
+  std::optional<int> constant(const Constant& /*number*/) override { return -1; }
+
+  std::optional<int> apply(Operation operation, std::span<const int> /*operands*/) override {
+    return static_cast<int>(operation);
+  }
+};
+
+BOOST_AUTO_TEST_CASE(each_operation_keeps_its_name_and_number) {
+  std::istringstream formulas(R"(
+    -x abs(x) sign(x) floor(x) ceil(x) trunc(x) rint(x)
+    sqrt(x) cbrt(x) exp(x) exp2(x) expm1(x) log(x) log2(x) log10(x) log1p(x)
+    sin(x) cos(x) tan(x) arcsin(x) arccos(x) arctan(x) sinh(x) cosh(x) tanh(x) arcsinh(x) arccosh(x) arctanh(x)
+    erf(x) erfc(x) erfinv(x) gamma(x) lgamma(x) digamma(x)
+    x+y x-y x*y x/y x//y x%y fmod(x,y) x^y
+    minimum(x,y) maximum(x,y) arctan2(x,y) hypot(x,y) copysign(x,y) polygamma(2,x)
+    x<y x<=y x>y x>=y x==y x!=y
+    where(x<y,x,y))");
+  Session session;
+  session.eval("sym x, y");
+  LastOperation algebra;
+  int expected = 0;
+  for (std::string formula; formulas >> formula; ++expected) {
+    BOOST_TEST(evaluate_in(algebra, session.eval(formula), {{"x", -1}, {"y", -1}}) == expected, formula);
+  }
+  BOOST_TEST(expected == static_cast<int>(Operation::where) + 1);
+}
 
 BOOST_AUTO_TEST_CASE(a_hosts_algebra_is_given_each_operation) {
   Session session;

@@ -46,11 +46,13 @@ void check_runs(std::initializer_list<std::string> sources) {
   Session session;
   session.eval(helpers);
   for (const std::string& source : sources) {
+    std::string failure;
     try {
       session.eval(source);
     } catch (const Error& error) {
-      BOOST_ERROR(source << ": " << error.report());
+      failure = error.report();
     }
+    BOOST_TEST(failure.empty(), source << ": " << failure);
   }
 }
 
