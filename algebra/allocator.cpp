@@ -55,11 +55,10 @@ class HostMemory final : public IMemorySource {
 
 class Allocator::OwnedStorage final : public Storage {
  public:
-  OwnedStorage(std::shared_ptr<Allocator> owner, std::size_t wanted)
+  OwnedStorage(std::shared_ptr<Allocator> owner, std::size_t bytes)
       : owner_(std::move(owner)),
-        charge_(owner_->budget_, size_class(wanted) + bookkeeping_bytes, owner_->source_->residence()) {
-    point_at(owner_->take(size_class(wanted)), size_class(wanted));
-    allow_only(wanted);
+        charge_(owner_->budget_, bytes + bookkeeping_bytes, owner_->source_->residence()) {
+    point_at(owner_->take(bytes), bytes);
   }
   OwnedStorage(const OwnedStorage&) = delete;
   OwnedStorage& operator=(const OwnedStorage&) = delete;
@@ -70,14 +69,15 @@ class Allocator::OwnedStorage final : public Storage {
 
   [[nodiscard]] bool on_host() const override { return owner_->source_->residence() == Residence::host; }
 
- private:
+  /// Lets ASan see an access to the padding, or to a block that is kept for reuse.
   void allow_only(std::size_t used) const {
-    if (on_host()) {
+    if (sanitizers::watch_addresses && on_host()) {
       sanitizers::allow(data(), used);
       sanitizers::forbid(data() + used, bytes() - used);
     }
   }
 
+ private:
   std::shared_ptr<Allocator> owner_;
   Charge charge_;
 };
@@ -95,7 +95,9 @@ std::shared_ptr<Allocator> Allocator::for_host(BudgetPtr budget) {
 
 Array Allocator::allocate(DType dtype, const Shape& shape) {
   const std::size_t bytes = static_cast<std::size_t>(element_count(shape)) * info(dtype).size;
-  return {dtype, Layout::dense(shape), std::make_shared<OwnedStorage>(shared_from_this(), bytes)};
+  auto storage = std::make_shared<OwnedStorage>(shared_from_this(), size_class(bytes));
+  storage->allow_only(bytes);
+  return {dtype, Layout::dense(shape), std::move(storage)};
 }
 
 Allocator::Usage Allocator::usage() const {

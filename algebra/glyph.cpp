@@ -82,4 +82,15 @@ std::vector<Glyph> glyphs_between(std::string_view text, std::size_t begin, std:
   return glyphs;
 }
 
+std::size_t valid_utf8_size(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data(); next != end;) {
+    const char* const character = next;
+    if (!utf::is_valid_codepoint(Utf8::decode(next, end))) {
+      return character - text.data();
+    }
+  }
+  return text.size();
+}
+
 }  // namespace ricci::core

@@ -15,6 +15,12 @@
 // What the sanitizers cannot see for themselves. In any other build these do nothing.
 namespace ricci::core::sanitizers {
 
+#ifdef RICCI_ASAN
+inline constexpr bool watch_addresses = true;
+#else
+inline constexpr bool watch_addresses = false;
+#endif
+
 /// Makes any access to the bytes an error, until they are allowed again.
 inline void forbid([[maybe_unused]] const void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef RICCI_ASAN

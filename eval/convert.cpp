@@ -50,6 +50,10 @@ const std::string& to_text(const Value& value, std::string_view what) {
   return value.as<StringPtr>()->text;
 }
 
+std::string_view text_or(const Value& value, std::string_view what, std::string_view absent) {
+  return value.is<None>() ? absent : to_text(value, what);
+}
+
 std::optional<DType> named_dtype(const Value& value) {
   if (const auto* builtin = value.get_if<const Builtin*>()) {
     return dtype_called((*builtin)->name);

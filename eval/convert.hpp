@@ -18,6 +18,9 @@ double to_real(Context& context, const Value& value, std::string_view what);
 
 const std::string& to_text(const Value& value, std::string_view what);
 
+/// Likewise, but `absent` for None.
+std::string_view text_or(const Value& value, std::string_view what, std::string_view absent);
+
 /// The dtype that a value names: a dtype, or the built-in `int`, `float` or `bool`.
 std::optional<DType> named_dtype(const Value& value);
 

@@ -317,7 +317,7 @@ std::span<SyntaxNode* const> extents_of(const SyntaxNode& symbol) {
 
 const SyntaxNode& root_of(const SyntaxNode& target) {
   const SyntaxNode* root = &target;
-  while (root->kind != SyntaxKind::name) {
+  while (root->kind == SyntaxKind::index || root->kind == SyntaxKind::attribute) {
     root = root->children.front();
   }
   return *root;

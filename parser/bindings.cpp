@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "expr/resolve.hpp"
 #include "parser/characters.hpp"
 
 namespace ricci::core::parsing {
@@ -25,15 +26,6 @@ class DistinctNames {
   std::string_view role_;
   std::unordered_set<std::string_view> seen_;
 };
-
-/// What is left of `x.a[0].b` without its indices and attributes.
-const SyntaxNode& root_of(const SyntaxNode& target) {
-  const SyntaxNode* node = &target;
-  while (node->kind == SyntaxKind::index || node->kind == SyntaxKind::attribute) {
-    node = &node->child(0);
-  }
-  return *node;
-}
 
 void require_name(const State& state, const SyntaxNode& node, std::string_view expected) {
   if (node.kind != SyntaxKind::name) {

@@ -67,17 +67,6 @@ bool continues_name(char32_t code) {
 
 }  // namespace
 
-std::size_t valid_utf8_size(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  for (const char* next = text.data(); next != end;) {
-    const char* const character = next;
-    if (!utf::is_valid_codepoint(Utf8::decode(next, end))) {
-      return character - text.data();
-    }
-  }
-  return text.size();
-}
-
 bool append_utf8(std::string& text, char32_t code) {
   if (!utf::is_valid_codepoint(code)) {
     return false;

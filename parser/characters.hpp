@@ -6,9 +6,6 @@
 
 namespace ricci::core::parsing {
 
-/// The offset of the first byte that is not part of a UTF-8 character, or the size of `text`.
-std::size_t valid_utf8_size(std::string_view text);
-
 /// Appends a code point as UTF-8. False if it is a surrogate or out of range.
 bool append_utf8(std::string& text, char32_t code);
 

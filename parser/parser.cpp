@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "algebra/glyph.hpp"
 #include "parser/characters.hpp"
 #include "parser/large_stack.hpp"
 #include "parser/state.hpp"

@@ -21,10 +21,6 @@
 namespace ricci::core {
 namespace {
 
-std::string_view text_or(const Value& value, std::string_view what, std::string_view absent) {
-  return value.is<None>() ? absent : to_text(value, what);
-}
-
 void write_joined(StringBuilder& out, std::span<const Value> items, std::string_view separator) {
   for (std::size_t index = 0; index < items.size(); ++index) {
     out.append(index > 0 ? separator : "");

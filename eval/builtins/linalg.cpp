@@ -21,10 +21,6 @@ Value result_of(Context& context, const std::vector<NodePtr>& items,
   return tuple;
 }
 
-std::string_view text_or(const Value& value, std::string_view otherwise, std::string_view what) {
-  return value.is<None>() ? otherwise : to_text(value, what);
-}
-
 Value run_solve(Context& context, const Arguments& arguments) {
   const std::optional<Device> device = device_among(std::array{arguments[0], arguments[1]});
   const NodePtr a = to_tensor(context, arguments[0], std::nullopt, device);
@@ -37,7 +33,7 @@ Value run_solve(Context& context, const Arguments& arguments) {
 }
 
 Value run_inv(Context& context, const Arguments& arguments) {
-  return inverse(context, to_tensor(context, arguments[0]), text_or(arguments[1], "inv", "caller"));
+  return inverse(context, to_tensor(context, arguments[0]), text_or(arguments[1], "caller", "inv"));
 }
 
 Value run_det(Context& context, const Arguments& arguments) {
@@ -57,7 +53,7 @@ Value run_cholesky(Context& context, const Arguments& arguments) {
 Value run_qr(Context& context, const Arguments& arguments) {
   static constexpr auto fields = std::to_array<std::string_view>({"Q", "R"});
   const NodePtr a = to_tensor(context, arguments[0]);
-  const std::string_view mode = text_or(arguments[1], "reduced", "mode");
+  const std::string_view mode = text_or(arguments[1], "mode", "reduced");
   if (mode == "raw") {
     return result_of(context, raw_qr(context, a), {});
   }
@@ -70,7 +66,7 @@ Value run_qr(Context& context, const Arguments& arguments) {
 
 Value run_eigh(Context& context, const Arguments& arguments) {
   static constexpr auto fields = std::to_array<std::string_view>({"eigenvalues", "eigenvectors"});
-  const std::string_view triangle = text_or(arguments[1], "L", "UPLO");
+  const std::string_view triangle = text_or(arguments[1], "UPLO", "L");
   const bool upper = triangle == "U" || triangle == "u";
   if (!upper && triangle != "L" && triangle != "l") {
     fail(ErrorKind::value, R"(eigh: UPLO is "L" or "U", not "{:.80}")", triangle);
@@ -86,7 +82,7 @@ Value run_svd(Context& context, const Arguments& arguments) {
   const Vectors vectors = is_on(1) ? Vectors::full : Vectors::reduced;
   const NodePtr a = to_tensor(context, arguments[0]);
   return result_of(
-      context, svd(context, a, is_on(2) ? vectors : Vectors::none, text_or(arguments[3], "svd", "caller")),
+      context, svd(context, a, is_on(2) ? vectors : Vectors::none, text_or(arguments[3], "caller", "svd")),
       fields);
 }
 

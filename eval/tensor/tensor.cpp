@@ -176,11 +176,16 @@ Value tensor_literal(Context& context, std::span<const Value> items) {
   if (!items.empty() && std::ranges::all_of(items, &Value::is<StringPtr>)) {
     return make_tuple(context.budget(), {items.begin(), items.end()});
   }
-  if (const Value* misfit = first_without_elements(context, items)) {
-    fail(ErrorKind::type, "[…] is a tensor, and cannot hold {}: write a tuple, as in (a, b)",
-         describe(*misfit));
+  try {
+    return stack_items(context, items, std::nullopt, context.environment().default_device(), 0);
+  } catch (const Error& error) {
+    const bool is_mismatch = error.kind() == ErrorKind::type || error.kind() == ErrorKind::shape;
+    if (const Value* misfit = is_mismatch ? first_without_elements(context, items) : nullptr) {
+      fail(ErrorKind::type, "[…] is a tensor, and cannot hold {}: write a tuple, as in (a, b)",
+           describe(*misfit));
+    }
+    throw;
   }
-  return stack_items(context, items, std::nullopt, context.environment().default_device(), 0);
 }
 
 Scalar to_scalar(const Value& number, DType dtype) {

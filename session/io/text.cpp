@@ -2,18 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <boost/locale/utf.hpp>
+#include "algebra/glyph.hpp"
 
 namespace ricci::core {
 
 bool is_utf8(std::string_view bytes) {
-  namespace utf = boost::locale::utf;
-  for (const char* at = bytes.begin(); at != bytes.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, bytes.end()))) {
-      return false;
-    }
-  }
-  return true;
+  return valid_utf8_size(bytes) == bytes.size();
 }
 
 std::string quote(std::string_view bytes, std::size_t longest) {
