@@ -184,10 +184,11 @@ Value run_series(Context& context, const Arguments& arguments) {
   if (!is_one_of<Symbol>(variable->primitive()) || variable->rank() != 0) {
     fail(ErrorKind::type, "series: the variable must be a scalar symbol, not {}", describe(arguments[1]));
   }
-  const NodePtr at = exact_if_whole(to_formula(context, arguments.has(2) ? arguments[2] : std::int64_t{0}));
-  if (at->rank() != 0 || is_complex(at->dtype())) {
+  const NodePtr given = to_formula(context, arguments.has(2) ? arguments[2] : std::int64_t{0});
+  if (given->rank() != 0 || is_complex(given->dtype())) {
     fail(ErrorKind::type, "series: the point must be a real scalar, not {}", describe(arguments[2]));
   }
+  const NodePtr at = exact_if_whole(make_cast(given, variable->dtype()));
   constexpr std::int64_t usual_order = 6;
   const std::int64_t order = arguments.has(3) ? to_integer(context, arguments[3], "n") : usual_order;
   if (order < 0) {

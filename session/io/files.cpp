@@ -129,6 +129,9 @@ void check_savable(const fs::path& path) {
     if (access((path.parent_path() / ".").c_str(), F_OK) != 0) {
       fail_with_errno();
     }
+    if (std::error_code absent; fs::is_directory(path, absent)) {
+      fail(ErrorKind::file, "is a directory");
+    }
   });
 }
 

@@ -19,7 +19,7 @@ Contents load_file(const std::filesystem::path& path, const TableOptions& option
 
 void save_file(const std::filesystem::path& path, const Contents& contents, const std::stop_token& stop);
 
-/// Fails as `save_file` would, if the path has no known format or its folder is missing. Writes nothing.
+/// Fails as `save_file` would, if the path has no known format, is a folder, or lies in none. Writes nothing.
 void check_savable(const std::filesystem::path& path);
 
 /// Whether the path's extension is that of a text table.

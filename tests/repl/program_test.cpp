@@ -86,6 +86,8 @@ BOOST_AUTO_TEST_CASE(inputs_and_outputs_work_in_the_sandbox) {
 BOOST_AUTO_TEST_CASE(a_slip_in_the_outputs_name_is_found_before_the_run) {
   refuses({"-e", "error('ran')", "-o", "x.nyp"}, 1, "no known format");
   refuses({"-e", "error('ran')", "-o", "absent/x.npy"}, 1, "no such file or directory");
+  folder.write("folder.npy/note", "");
+  refuses({"-e", "error('ran')", "-o", "folder.npy"}, 1, "is a directory");
   refuses({"-e", "error('ran')", "-o", "x.npy"}, 1, "error: ran");
 }
 

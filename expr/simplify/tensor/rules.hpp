@@ -18,8 +18,7 @@ namespace ricci::core::indexed {
 bool is_selection(const View& view, const Shape& shape, const Shape& source_shape);
 
 /// Whether the node compares computed elements with an extreme, as `e == max(e)` does. That finds the winner
-/// only while both sides round alike, so its elements are never written another way than the extreme's
-/// operand.
+/// only while both sides round alike, so it is not taken apart.
 bool looks_for_extreme(const NodePtr& node);
 
 /// The view of a tensor of that rank at index 0 of the axes that are not `kept`.

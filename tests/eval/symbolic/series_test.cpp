@@ -48,13 +48,20 @@ BOOST_AUTO_TEST_CASE(functions_agree_with_their_repeated_derivatives) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_point_may_be_any_float) {
+BOOST_AUTO_TEST_CASE(the_point_may_be_any_real_scalar) {
   const std::string cosine = "cos(0.5) - sin(0.5) * (x - 0.5) - cos(0.5) * (x - 0.5)^2 / 2";
   check_series({
       {"cos(x), x, 0.5, 3", cosine},
       {"sqrt((-x)^2), x, 0.5, 3", "x"},
       {"(x < 2) * log(-x), x, -0.5, 3", "log(0.5) - 2 * (x + 0.5) - 2 * (x + 0.5)^2"},
       {"abs(exp(x) - 2), x, 0.5, 2", "2 - exp(0.5) * (x + 0.5)"},
+      {"exp(x), x, array(2), 2", "exp(2) * (x - 1)"},
+      {"exp(x), x, realize(arange(3))[2], 2", "exp(2) * (x - 1)"},
+      {"exp(x), x, float32(0.5), 2", "exp(0.5) * (x + 0.5)"},
+      {"x^3, x, float16(0.5), 2", "0.75 * x - 0.25"},
+      {"x^3, x, True, 2", "3 * x - 2"},
+      {"x^3, x, a > 0, 2", "3 * x - 2"},
+      {"x^3, x, int32(a), 2", "3 * x - 2"},
   });
 }
 

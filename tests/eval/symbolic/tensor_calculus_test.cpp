@@ -212,16 +212,18 @@ BOOST_AUTO_TEST_CASE(simplify_keeps_value_and_shape) {
 }
 
 BOOST_AUTO_TEST_CASE(rounding_does_not_lose_the_winner_of_an_extreme) {
-  for (const std::string_view body :
-       {"max(v[1:] * [0.1, 0.3] * v[:2])", "min(0.7 * diff(v) / [10, 3])",
-        "max([[0.1, 0.2], [0.3, 0.7]] @ v[1:] + v[:2])", "max([0.1, 0.3] * v[0] * v[1] / 7) * v[2]",
-        "sum(max(outer(v, v).T * [0.1, 0.3, 0.7], axis=0)[1:])",
-        "maximum_at(v[:2] * [0.3, 0.1] * v[2], [0, 0, 1], v * 0.7 / [3, 7, 11])[0]",
-        "argmax(v[1:] * [0.1, 0.3] * v[:2]) * v[0]"}) {
+  for (const std::string_view body : {
+           "max(v[1:] * [0.1, 0.3] * v[:2])",
+           "min(0.7 * diff(v) / [10, 3])",
+           "sum(maximum_at(v[:2] * [0.3, 0.1] * v[2], [0, 0, 1], v * 0.7 / [3, 7, 11])^2)",
+           "sum(max_pool2d((outer(v, v + 0.1) * 0.7 / [3, 7, 11])[None], 2, 1))",
+           "matmul(outer(v, v) * 0.7 / [3, 7, 11], outer(v, v + 0.1) * 0.3 / 7, algebra=minplus)[0, 1]",
+       }) {
     const std::string source = fmt::format(R"(
       sym v[3]; f(v) = {}
-      slope = lambdify(diff(f(v), v), v); seed(1)
-      all(map(point -> allclose(slope(point), grad(f)(point)), rand(60, 3))) == True)",
+      slopes = (diff(f(v), v), simplify(diff(f(v), v)), diff(f(v), [v[0], v[1], v[2]]))
+      agrees(point) = all(map(slope -> allclose(slope, grad(f)(point)), subs(slopes, v=point)))
+      seed(1); all(map(agrees, rand(25, 3))) == True)",
                                            body);
     BOOST_TEST(shown(source) == "True", body);
   }

@@ -16,7 +16,8 @@ RICCI_API std::string_view name_of(Error::Kind kind);
 /// As errors give a size: `1.5 MiB`.
 RICCI_API std::string bytes_text(std::size_t bytes);
 
-/// Throws the Error that `Session::save` would, if the path has no known format or its folder is missing.
+/// Throws the Error that `Session::save` would, if the path has no known format, is a folder, or lies in
+/// none.
 RICCI_API void check_destination(const std::filesystem::path& path);
 
 }  // namespace ricci::detail
