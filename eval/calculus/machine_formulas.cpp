@@ -206,6 +206,7 @@ void Machine::declare_symbol(const SyntaxNode& target, std::span<const Value> ex
   at(target.span);
   Shape shape;
   for (const Value& extent : extents) {
+    require_fixed(extent, "a symbol's extent cannot be", "declare it outside the index notation");
     shape.push_back(to_extent(context_, extent, "an extent"));
   }
   const Name name = root_of(target).name;

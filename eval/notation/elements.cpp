@@ -240,6 +240,9 @@ Value record_read(Trace& trace, const Value& object, const Value& subscript) {
   const auto* several = subscript.get_if<TuplePtr>();
   const std::span<const Value> written = several != nullptr ? (*several)->items() : std::span(&subscript, 1);
   const NodePtr source = to_tensor(context, object);
+  if (const Varying* number = trace.find(object); number != nullptr && !trace.sample(source).is<NodePtr>()) {
+    trace.refuse(*number, "cannot subscript", "it is a plain number, and only a tensor can be");
+  }
   const auto takes_no_axis = [](const Value& item) { return item.is<None>() || item.is<Ellipsis>(); };
   const std::int64_t passed_over =
       std::ssize(source->shape()) - std::ssize(written) + std::ranges::count_if(written, takes_no_axis);

@@ -147,6 +147,9 @@ BOOST_AUTO_TEST_CASE(a_variable_may_have_the_name_of_a_reduction) {
 BOOST_AUTO_TEST_CASE(mistakes_are_named) {
   check_refused_with_data({
       {"y[i] := A[i, k]", "unknown name 'k'; an index must be bound"},
+      {"y[i < 2] := i[0]", "cannot subscript a value that depends on the index 'i'"},
+      {"y[i < 2] := (i + 1)[None]", "cannot subscript a value that depends on the index 'i'"},
+      {"y[i < 2] := { sym s[i]; 1 }", "a symbol's extent cannot be a value that depends on the index 'i'"},
       {"y[i, j] := x[i + j] * w[i]", "'j' has no extent"},
       {"sum[i](A[i, i])", "'i' subscripts an axis of size 2, and here one of size 3"},
       {"y[i] := x[i] * ones(1)[i]", "size 4, and here one of size 1"},
