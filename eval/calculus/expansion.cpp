@@ -1,5 +1,6 @@
 #include "eval/calculus/expansion.hpp"
 
+#include "eval/tensor/arithmetic.hpp"
 #include "expr/build.hpp"
 #include "expr/entries/arithmetic.hpp"
 
@@ -214,7 +215,7 @@ std::optional<NodePtr> Expansion::linear_term(Series& series) {
     is_zero = is_zero && !(is_summand && term);
     terms.push_back(or_zeros(term, *operand->node));
   }
-  return is_zero ? nullptr : with_operands(series.node, std::move(terms));
+  return is_zero ? nullptr : applied(series.node, std::move(terms));
 }
 
 std::optional<NodePtr> Expansion::product_term(Series& series) {
@@ -279,7 +280,19 @@ std::optional<NodePtr> Expansion::integral_term(Series& series) {
     return std::nullopt;
   }
   const NodePtr term = series.helper->term(degree - 1);
+  if (term && is_complex(term->dtype())) {
+    return compute(context_, Op::divide, {term, degree});  // Which goes by parts.
+  }
   return term ? make_map(Op::divide, {term, make_whole_like(degree, *term)}) : nullptr;
+}
+
+/// The node on terms of its operands. Some primitives stand only in formulas, so on numbers they are worked
+/// out.
+NodePtr Expansion::applied(const NodePtr& node, Operands terms) {
+  if (is_one_of<Map>(node->primitive()) || std::ranges::any_of(terms, &GraphNode::traced)) {
+    return with_operands(node, std::move(terms));
+  }
+  return reapply(node->primitive(), {context_, node->type(), node->device(), std::move(terms)});
 }
 
 /// The derivative as a formula in the node, its operands, and placeholders for their derivatives.

@@ -83,6 +83,7 @@ class Expansion {
   std::optional<NodePtr> quotient_term(Series& series);
   std::optional<NodePtr> integral_term(Series& series);
   void add_products(const Series& series, Operands& factors, std::int64_t degree, NodePtr& total);
+  NodePtr applied(const NodePtr& node, Operands terms);
   NodePtr slope_of(const Series& series);
 
   // expansion_rules.cpp: which rule a node has, and whether it has a series at all.

@@ -251,7 +251,7 @@ void Expansion::decide_function(Series& series) {
     }
     values.push_back(operand->term(0) ? operand->term(0) : make_whole_like(0, *operand->node));
   }
-  const NodePtr value = with_operands(series.node, values);
+  const NodePtr value = applied(series.node, values);
   if (const std::optional<double> known = coefficients_.number(value); known && !std::isfinite(*known)) {
     if (std::isnan(*known) ||
         !overflows(series.node->primitive(), coefficients_.number(values.back()).value_or(0))) {

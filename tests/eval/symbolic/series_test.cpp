@@ -65,6 +65,15 @@ BOOST_AUTO_TEST_CASE(the_point_may_be_any_real_scalar) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(functions_of_tensors_may_meet_plain_or_complex_numbers) {
+  check_series({
+      {"svd([[0, 2], [3, int32(x)]]).S, x, 0.5, 3", "[3, 2]"},
+      {"eigh(diag([x, 2.5])).eigenvalues, x, 0.5, 2", "[x, 2.5]"},
+      {"inv([[1, 1j * x], [0, 2]]), x, 0.5, 3", "[[1, -0.5j * x], [0, 0.5]]"},
+      {"conv2d([[[1j * x, 2, 4]]], [[[[-1.0, 1]]]]), x, 0.5, 3", "[[[2 - 1j * x, 2]]]"},
+  });
+}
+
 BOOST_AUTO_TEST_CASE(removable_singularities_are_removed) {
   check_series({
       {"sin(x) / x, x, 0, 5", "1 - x^2/6 + x^4/120"},
