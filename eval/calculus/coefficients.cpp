@@ -6,21 +6,22 @@
 #include "eval/tensor/tensor.hpp"
 #include "expr/build.hpp"
 #include "expr/entries/arithmetic.hpp"
+#include "expr/simplify/tensor/node_table.hpp"
 
 namespace ricci::core {
 namespace {
 
-bool is_long_sum(const GraphNode& node) {
+bool is_long_sum(const NodePtr& node) {
   constexpr std::size_t most_terms = 32;
-  std::vector<const GraphNode*> terms{&node};
+  std::vector<NodePtr> terms{node};
   for (std::size_t additions = 0; !terms.empty();) {
-    const GraphNode& term = *terms.back();
+    const NodePtr term = std::move(terms.back());
     terms.pop_back();
-    if (is_formula_of(term, Op::add) || is_formula_of(term, Op::subtract)) {
+    if (indexed::is_map(term, Op::add, Op::subtract)) {
       if (++additions == most_terms) {
         return true;
       }
-      terms.insert(terms.end(), {term.operands()[0].get(), term.operands()[1].get()});
+      terms.insert(terms.end(), term->operands().begin(), term->operands().end());
     }
   }
   return false;
@@ -39,7 +40,7 @@ NodePtr Coefficients::reduced(const NodePtr& coefficient) {
   if (is_whole_leaf(*simple, 0)) {
     return nullptr;
   }
-  return is_formula(*simple) && is_long_sum(*simple) ? sealed(simple) : simple;
+  return is_long_sum(simple) ? sealed(simple) : simple;
 }
 
 NodePtr Coefficients::constant(const NodePtr& formula) {

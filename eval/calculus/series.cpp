@@ -10,6 +10,7 @@
 #include "expr/build.hpp"
 #include "expr/entries.hpp"
 #include "expr/entries/arithmetic.hpp"
+#include "expr/simplify/tensor/node_table.hpp"
 
 namespace ricci::core {
 namespace {
@@ -40,7 +41,7 @@ bool is_finite(Context& context, const NodePtr& point) {
 
 /// `coefficient * power`, with the power over the fraction's bar: `2 * x^5 / 15`.
 NodePtr term_of(const NodePtr& coefficient, const NodePtr& power) {
-  if (is_formula_of(*coefficient, Op::negative) || is_formula_of(*coefficient, Op::divide)) {
+  if (indexed::is_map(coefficient, Op::negative, Op::divide)) {
     Operands operands = coefficient->operands();
     operands[0] = term_of(operands[0], power);
     return with_operands(coefficient, std::move(operands));

@@ -16,11 +16,6 @@ NodePtr make_whole_like(std::int64_t value, const GraphNode& like);
 /// Whether the node is a Fill or an Exact of that value.
 bool is_whole_leaf(const GraphNode& node, std::int64_t value);
 
-/// Whether the node is that operation in a formula. A constant may have been computed, and lost its operands.
-inline bool is_formula_of(const GraphNode& node, Op op) {
-  return is_formula(node) && node.primitive() == Primitive(Map{op});
-}
-
 NodePtr sparse_add(const NodePtr& left, const NodePtr& right);
 NodePtr sparse_subtract(const NodePtr& left, const NodePtr& right);
 NodePtr sparse_multiply(const NodePtr& left, const NodePtr& right);

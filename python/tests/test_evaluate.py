@@ -166,9 +166,8 @@ def test_threads_and_forked_children_share_a_formula():
 
 @pytest.mark.parametrize("source", ["while True {}", "x = arange(3e6); sum(sin(x[:, None] * x))"])
 def test_ctrl_c_from_another_python_thread_cancels(source):
-    signal.signal(
-        signal.SIGINT, signal.default_int_handler
-    )  # A shell's background job starts with it ignored.
+    # A shell's background job starts with it ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         ricci.Session().eval(source, timeout=60)

@@ -72,7 +72,8 @@ bool is_extreme(const NodePtr& node) {
 }  // namespace
 
 bool looks_for_extreme(const NodePtr& node) {
-  if (!is_map(node, Op::equal, Op::not_equal, Op::less, Op::less_equal, Op::greater, Op::greater_equal)) {
+  const auto* map = as<Map>(node);
+  if (map == nullptr || info(map->op).rule != TypeRule::comparison) {
     return false;
   }
   const NodePtr& left = unmoved(node->operands()[0]);
